@@ -1,0 +1,60 @@
+SUBDIRS = po
+ACLOCAL_AMFLAGS = -I m4
+
+# Libraries' headers count as system headers, so that the warnings are ours alone.
+library_flags = $(GLIB_CFLAGS) $(KERNEL_CFLAGS) $(FILES_CFLAGS) $(CURSES_CFLAGS)
+AM_CPPFLAGS = -include config.h -iquote $(srcdir)/src -iquote $(srcdir) -isystem skeletons \
+	-DLOCALEDIR='"$(localedir)"' $(patsubst -I%,-isystem %,$(filter -I%,$(library_flags)))
+AM_CFLAGS = -std=gnu11 -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes \
+	-Wformat=2 -Wundef -Wvla -Wno-missing-field-initializers $(WERROR)
+AM_LDFLAGS = -Wl,--as-needed
+
+# The layers, each linking only with those below it.
+noinst_LIBRARIES = libmodel.a libdecode.a libkernel.a libcollect.a libexport.a libui.a
+model_libraries = libmodel.a $(GLIB_LIBS) -lm
+all_libraries = libui.a libexport.a libcollect.a libkernel.a libdecode.a $(model_libraries) \
+	$(KERNEL_LIBS) $(FILES_LIBS) $(CURSES_LIBS)
+LDADD = $(all_libraries)
+
+libmodel_a_SOURCES = \
+	src/model/call.c \
+	src/model/catalog.c \
+	src/model/error.c \
+	src/model/health.c \
+	src/model/histogram.c \
+	src/model/pair.c \
+	src/model/pattern.c \
+	src/model/settings.c \
+	src/model/snapshot.c \
+	src/model/spec.c \
+	src/model/text.c \
+	src/model/value.c \
+	src/model/watch.c
+libdecode_a_SOURCES =
+libkernel_a_SOURCES =
+libcollect_a_SOURCES =
+libexport_a_SOURCES =
+libui_a_SOURCES =
+
+# bpf/NAME.bpf.c becomes <NAME.skel.h>.
+skeletons =
+BUILT_SOURCES = $(skeletons)
+CLEANFILES = $(skeletons) $(skeletons:.skel.h=.bpf.o)
+bpf_flags = -target bpf -mcpu=v3 -g -O2 -Wall -Wextra -Wno-unused-parameter $(WERROR) \
+	-D__TARGET_ARCH_$(BPF_ARCH) -iquote $(srcdir) -idirafter /usr/include/$(MULTIARCH) \
+	-idirafter /usr/$(MULTIARCH)/include
+
+.PRECIOUS: skeletons/%.bpf.o
+skeletons/%.bpf.o: $(srcdir)/bpf/%.bpf.c $(wildcard $(srcdir)/bpf/*.h)
+	$(AM_V_GEN)$(MKDIR_P) skeletons && $(CLANG) $(bpf_flags) -c $< -o $@.tmp && \
+		$(BPFTOOL) gen object $@ $@.tmp && rm $@.tmp
+skeletons/%.skel.h: skeletons/%.bpf.o
+	$(AM_V_GEN)$(BPFTOOL) gen skeleton $< name $*_bpf >$@.tmp && mv $@.tmp $@
+
+# tests/run runs each tests/*/test-NAME, which prints TAP, and then the guests.
+check_PROGRAMS =
+EXTRA_DIST = bootstrap
+
+include $(srcdir)/src/graph.mk
+include $(srcdir)/src/files.mk
+include $(srcdir)/ui/ui.mk

@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The kernel functions that can be traced, and those that must not be. */
+#pragma once
+
+#include "model/error.h"
+
+struct function {
+	const char *name;
+	const char *module; /* NULL if built in */
+	uint32_t line; /* in available_filter_functions, from 1; 0 without tracefs */
+	bool ambiguous; /* another function has the same name */
+};
+
+struct functions {
+	GArray *all; /* struct function */
+	GStringChunk *strings;
+};
+
+typedef struct functions functions_t;
+/* With a NULL `tracefs` the list comes from kallsyms, and holds some that cannot be traced. */
+struct functions *functions_load(const char *tracefs, GError **error);
+struct functions *functions_ref(struct functions *functions);
+void functions_unref(struct functions *functions);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(functions_t, functions_unref)
+
+/* Pointers into `all`; see model/pattern.h. No match is an error, with near names. */
+GPtrArray *functions_match(const struct functions *functions, const char *pattern, GError **error);
+
+/* Why BPF must not hook a function, or NULL if it may. */
+const char *function_denial(const char *name);

@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * What is known of the running kernel, read when first needed and again after modules have come or
+ * gone. Any thread may ask. Each getter returns a new reference to an immutable value.
+ */
+#pragma once
+
+#include "kernel/functions.h"
+#include "kernel/symbols.h"
+#include "kernel/types.h"
+
+typedef struct kernel kernel_t;
+struct kernel *kernel_new(void);
+void kernel_free(struct kernel *kernel);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(kernel_t, kernel_free)
+
+/*
+ * The folder of tracefs; libtracefs uses the same one after this call. Where none is mounted it is
+ * a private mount, /proc/self/fd/N, that ends with the process.
+ */
+const char *kernel_tracefs(struct kernel *kernel, GError **error);
+
+struct functions *kernel_functions(struct kernel *kernel, GError **error);
+struct symbols *kernel_symbols(struct kernel *kernel, GError **error);
+struct types *kernel_types(struct kernel *kernel, GError **error);
+
+/* Lets go of the large tables; those who hold a reference keep theirs. */
+void kernel_trim(struct kernel *kernel);
+
+/* Fails with "cannot <action>: ...", naming the missing right or lockdown behind errno `code`. */
+bool kernel_refusal(GError **error, int code, const char *action);

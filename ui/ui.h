@@ -1,0 +1,52 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * The screens, as main sees them. All calls are made in the main thread. The screens know neither
+ * kernel nor collector: they ask their host, and its answers come back later through ui_set_*().
+ */
+#pragma once
+
+#include "model/catalog.h"
+#include "model/snapshot.h"
+
+struct ui_host {
+	void *data;
+	/* Measure this from now on. Each is answered, in order, by ui_spec_answered(). */
+	void (*apply)(void *data, const struct spec *spec);
+	void (*reset)(void *data);
+	/* Answered by ui_set_catalog(), which may be called more than once. */
+	void (*list_names)(void *data);
+	/* Count the calls of these functions for a moment. Answered by ui_set_activity(). */
+	void (*count_calls)(void *data, GStrv functions);
+	/* The format follows the extension. Without `replace`, a file there gives ERROR_EXISTS. */
+	bool (*save)(void *data, struct snapshot *snapshot, const char *path, bool replace,
+		     GError **error);
+	void (*suspend)(void *data);
+	void (*quit)(void *data);
+};
+
+enum ui_screen { UI_PICKER, UI_LATENCY, UI_PROFILE, UI_CALLS, UI_TRACE };
+
+/* `spec` is the one that the host has begun to apply; that too is answered. */
+struct ui *ui_new(const struct ui_host *host, const struct spec *spec, enum ui_screen first);
+void ui_free(struct ui *ui);
+
+/* These take their own references and copies. */
+void ui_set_snapshot(struct ui *ui, struct snapshot *snapshot);
+void ui_set_catalog(struct ui *ui, struct catalog *catalog, const GError *error);
+/* With an error, the last accepted spec still runs. */
+void ui_spec_answered(struct ui *ui, const GError *error);
+/* `counts` maps a function's name to GSIZE_TO_POINTER(calls a second). */
+void ui_set_activity(struct ui *ui, GHashTable *counts, const GError *error);
+/* Raw bytes that the launched command wrote. */
+void ui_add_output(struct ui *ui, const char *bytes, size_t length);
+void ui_notify(struct ui *ui, const char *message);
+
+/*
+ * Shows `ui` on the terminal, reading keys and drawing from GLib's default main context. It installs
+ * no signal handler: main calls the functions below. A terminal that vanishes leads to quit().
+ */
+struct terminal *terminal_open(struct ui *ui, GError **error);
+void terminal_resize(struct terminal *terminal);
+void terminal_leave(struct terminal *terminal); /* before the process stops */
+void terminal_return(struct terminal *terminal);
+void terminal_close(struct terminal *terminal);
