@@ -17,6 +17,7 @@ struct tally {
 	uint64_t children; /* traced calls made directly by these calls */
 	uint64_t descendants; /* traced calls anywhere inside the calls of `total` */
 	uint64_t outermost; /* the number of calls in `total` */
+	uint64_t hidden; /* traced calls that the options leave out, whose time is in `self` */
 };
 
 struct graph_function {
@@ -24,7 +25,7 @@ struct graph_function {
 	struct tally tally;
 };
 
-/* One path of calls. A parent comes before its children. */
+/* One path of calls. A parent comes before its children. Its `total` is that of all its calls. */
 struct graph_node {
 	uint32_t parent; /* NODE_NONE for a root */
 	uint32_t function; /* index into `functions` */
@@ -52,6 +53,12 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(graph_t, graph_unref)
 /* Adds functions by name and nodes by path, and appends the lines and kept calls. */
 void graph_merge(struct graph *into, const struct graph *from);
 void tally_merge(struct tally *into, const struct tally *from);
+/* The same, for calls made inside another call of the same function. */
+void tally_merge_nested(struct tally *into, const struct tally *from);
+/* Adds the tally of each node to that of its function. */
+void graph_sum_nodes(struct graph *graph);
+/* A key for g_direct_hash() that is equal for two nodes of one graph if their paths are. */
+void *graph_node_key(const struct graph_node *node);
 
 /* Estimates of `total` and `self` without the tracer, from health.cost and health.floor. */
 uint64_t graph_net_total(const struct graph *graph, const struct tally *tally);
