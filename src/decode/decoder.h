@@ -17,7 +17,7 @@ struct decoder_host {
 	const struct prototype *(*prototype)(void *data, uint64_t function);
 	/* Lent until the next call: "name+0x6e/0xe0 [module]", or without `offset` just "name". */
 	const char *(*place)(void *data, uint64_t address, bool offset);
-	/* Gets each record that is not a call, before the decoder acts on it. */
+	/* Gets each record that is not a call, after the decoder has acted on it. */
 	void (*event)(void *data, struct tep_event *event, const void *record, size_t size);
 };
 
@@ -40,3 +40,6 @@ void decoder_lose(struct decoder *decoder, unsigned int cpu, uint64_t time, uint
 void decoder_flush(struct decoder *decoder);
 /* The number of records and sub-buffers that made no sense. */
 uint64_t decoder_unreadable(const struct decoder *decoder);
+/* Reads a field that is a number; false if the event or the record lacks it. */
+bool decoder_read_field(struct tep_event *event, const char *name, const void *record, size_t size,
+			uint64_t *value);

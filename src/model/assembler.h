@@ -31,6 +31,9 @@ void assembler_name_thread(struct assembler *assembler, int32_t tid, const char 
 void assembler_place_thread(struct assembler *assembler, int32_t tid, int32_t pid);
 void assembler_admit_thread(struct assembler *assembler, int32_t tid, bool admitted);
 bool assembler_admits_thread(const struct assembler *assembler, int32_t tid);
+/* A new thread, which takes its name and admission from its parent. */
+void assembler_fork_thread(struct assembler *assembler, int32_t parent, int32_t tid,
+			   bool same_process);
 void assembler_end_thread(struct assembler *assembler, int32_t tid);
 /* Whether the threads count of which nothing was said. */
 void assembler_admit_others(struct assembler *assembler, bool admitted);

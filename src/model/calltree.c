@@ -1,0 +1,231 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "model/calltree.h"
+
+#include "model/pattern.h"
+
+#define TAG_SHIFT 14
+#define NUMBER_OUTSIDE (CALLTREE_MAX_NODES + 1)
+#define NUMBER_HIDDEN (CALLTREE_MAX_NODES + 2)
+#define NUMBER_SPILLED (CALLTREE_MAX_NODES + 3)
+
+static void free_callee(void *data)
+{
+	struct callee *callee = data;
+
+	g_clear_pointer(&callee->watches, g_array_unref);
+	g_free(callee->spilled[0]);
+	g_free(callee->spilled[1]);
+	g_free(callee->label);
+	g_free(callee);
+}
+
+static unsigned int hash_path(const void *data)
+{
+	const struct node *node = data;
+
+	return GPOINTER_TO_UINT(node->callee) + node->parent * 2654435761U + node->interrupt;
+}
+
+static gboolean same_path(const void *a, const void *b)
+{
+	const struct node *x = a, *y = b;
+
+	return x->callee == y->callee && x->parent == y->parent && x->interrupt == y->interrupt;
+}
+
+struct calltree *calltree_new(const struct spec *spec, const struct labeller *labeller)
+{
+	struct calltree *tree = g_new0(struct calltree, 1);
+
+	tree->spec = spec;
+	tree->labeller = *labeller;
+	tree->by_key = g_hash_table_new(NULL, NULL);
+	tree->by_label = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_callee);
+	tree->by_path = g_hash_table_new(hash_path, same_path);
+	tree->nodes = g_ptr_array_new_with_free_func(g_free);
+	tree->outside.tag = NUMBER_OUTSIDE << TAG_SHIFT;
+	tree->hidden.tag = NUMBER_HIDDEN << TAG_SHIFT;
+	tree->cache[0].tag = UINT32_MAX; /* the one slot that a key of zeroes would match */
+	return tree;
+}
+
+void calltree_free(struct calltree *tree)
+{
+	g_hash_table_unref(tree->by_key);
+	g_hash_table_unref(tree->by_label);
+	g_hash_table_unref(tree->by_path);
+	g_ptr_array_unref(tree->nodes);
+	g_free(tree);
+}
+
+static struct callee *callee_new(const struct spec *spec, char *label)
+{
+	struct callee *callee = g_new0(struct callee, 1);
+	bool is_root = patterns_match_label(spec->roots, label);
+
+	callee->label = label;
+	callee->traced = (is_root || !spec->only || patterns_match_label(spec->only, label)) &&
+			 !patterns_match_label(spec->never, label);
+	callee->root = spec->roots ? is_root : true;
+	callee->pruned = patterns_match_label(spec->pruned, label);
+	callee->opens_interrupt =
+		g_str_equal(label, "irq_enter_rcu") || g_str_equal(label, "irq_enter");
+	return callee;
+}
+
+struct callee *calltree_callee(struct calltree *tree, uint64_t function)
+{
+	struct callee *callee = g_hash_table_lookup(tree->by_key, GSIZE_TO_POINTER(function));
+	g_autofree char *label = NULL;
+
+	if (callee)
+		return callee;
+	label = tree->labeller.label(tree->labeller.data, function);
+	callee = g_hash_table_lookup(tree->by_label, label);
+	if (!callee) {
+		callee = callee_new(tree->spec, g_steal_pointer(&label));
+		g_hash_table_insert(tree->by_label, callee->label, callee);
+	}
+	g_hash_table_insert(tree->by_key, GSIZE_TO_POINTER(function), callee);
+	return callee;
+}
+
+static struct node *node_new(const struct node *path, uint32_t number)
+{
+	struct node *node = g_memdup2(path, sizeof(*path));
+
+	node->tag = number << TAG_SHIFT;
+	node->tally.min = UINT64_MAX;
+	return node;
+}
+
+static struct node *find_node(struct calltree *tree, const struct node *path, bool nested)
+{
+	struct node *node = g_hash_table_lookup(tree->by_path, path);
+
+	if (node)
+		return node;
+	if (tree->full) {
+		if (!path->callee->spilled[nested])
+			path->callee->spilled[nested] = node_new(path, NUMBER_SPILLED);
+		return path->callee->spilled[nested];
+	}
+	node = node_new(path, tree->nodes->len);
+	g_ptr_array_add(tree->nodes, node);
+	g_hash_table_add(tree->by_path, node);
+	tree->full = tree->nodes->len == CALLTREE_MAX_NODES;
+	return node;
+}
+
+static bool is_spilled(const struct node *node)
+{
+	return node->tag == NUMBER_SPILLED << TAG_SHIFT;
+}
+
+struct step calltree_step(struct calltree *tree, uint64_t function, const struct origin *origin)
+{
+	const struct spec *spec = tree->spec;
+	struct callee *callee = calltree_callee(tree, function);
+	uint8_t context = origin->context & CONTEXT_INTERRUPT;
+	bool interrupt = (context & ~origin->caller_context) || callee->opens_interrupt;
+	bool hard = (context & (CONTEXT_HARDIRQ | CONTEXT_NMI)) || callee->opens_interrupt;
+	struct step step = {
+		.function = function,
+		.tag = calltree_tag(origin->node, origin->caller_context) | context,
+		.flags = interrupt ? STEP_INTERRUPT : 0,
+		.node = origin->node,
+		.callee = callee,
+	};
+
+	if (spec->graph == GRAPH_OFF || origin->node == &tree->hidden || callee->pruned ||
+	    (spec->depth && origin->level >= spec->depth)) {
+		step.node = &tree->hidden;
+	} else if (callee->traced && (origin->level || callee->root) && !(hard && spec->noirqs)) {
+		struct node path = {
+			.parent = origin->level ? origin->node->tag >> TAG_SHIFT : NODE_NONE,
+			.callee = callee,
+			.interrupt = interrupt && origin->level,
+		};
+
+		step.node = find_node(tree, &path, origin->nested);
+		step.flags |= STEP_COUNTED;
+	}
+	if (!is_spilled(origin->node) && !is_spilled(step.node))
+		*calltree_slot(tree, function, step.tag) = step;
+	return step;
+}
+
+static void zero_node(struct node *node)
+{
+	if (node)
+		node->tally = (struct tally){ .min = UINT64_MAX };
+}
+
+/* The nodes stay, because open calls point to them. */
+void calltree_reset(struct calltree *tree)
+{
+	GHashTableIter iterator;
+	struct callee *callee;
+
+	for (unsigned int i = 0; i < tree->nodes->len; i++)
+		zero_node(tree->nodes->pdata[i]);
+	g_hash_table_iter_init(&iterator, tree->by_label);
+	while (g_hash_table_iter_next(&iterator, NULL, (void **)&callee)) {
+		zero_node(callee->spilled[0]);
+		zero_node(callee->spilled[1]);
+	}
+}
+
+static struct tally tally_of(const struct node *node)
+{
+	struct tally tally = node ? node->tally : (struct tally){ 0 };
+
+	tally.total = tally.sum;
+	tally.outermost = tally.count;
+	tally.min = MIN(tally.min, tally.max);
+	return tally;
+}
+
+static uint32_t place_function(struct graph *graph, GHashTable *places, struct callee *callee)
+{
+	uint32_t place = GPOINTER_TO_UINT(g_hash_table_lookup(places, callee));
+
+	if (!place) {
+		struct graph_function function = { g_strdup(callee->label),
+						   tally_of(callee->spilled[0]) };
+		struct tally nested = tally_of(callee->spilled[1]);
+
+		tally_merge_nested(&function.tally, &nested);
+		g_array_append_val(graph->functions, function);
+		place = graph->functions->len;
+		g_hash_table_insert(places, callee, GUINT_TO_POINTER(place));
+	}
+	return place - 1;
+}
+
+void calltree_report(const struct calltree *tree, struct graph *graph)
+{
+	g_autoptr(GHashTable) places = g_hash_table_new(NULL, NULL);
+	GHashTableIter iterator;
+	struct callee *callee;
+
+	g_array_set_size(graph->nodes, tree->nodes->len);
+	for (unsigned int i = 0; i < tree->nodes->len; i++) {
+		const struct node *node = tree->nodes->pdata[i];
+
+		g_array_index(graph->nodes, struct graph_node, i) = (struct graph_node){
+			.parent = node->parent,
+			.function = place_function(graph, places, node->callee),
+			.interrupt = node->interrupt,
+			.tally = tally_of(node),
+		};
+	}
+	g_hash_table_iter_init(&iterator, tree->by_label);
+	while (tree->full && g_hash_table_iter_next(&iterator, NULL, (void **)&callee))
+		if (callee->spilled[0] || callee->spilled[1])
+			place_function(graph, places, callee);
+	graph_sum_nodes(graph);
+	if (tree->full)
+		list_add(&graph->health.notes,
+			 _("The call tree is full: calls on new paths count in the table only."));
+}

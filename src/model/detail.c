@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "model/detail.h"
+
+void detail_set_result(struct record_detail *detail, GString *text,
+		       const struct prototype *prototype, uint64_t raw)
+{
+	static const struct value_type unknown = { .kind = VALUE_UNKNOWN, .size = sizeof(raw) };
+	const struct value_type *type = prototype ? &prototype->result : &unknown;
+
+	if (type->kind == VALUE_VOID)
+		return;
+	g_string_truncate(text, 0);
+	value_append_result(text, type, raw);
+	detail->result_text = text->str;
+	detail->result = type->size && type->size < sizeof(raw) ?
+				 raw & ((UINT64_C(1) << 8 * type->size) - 1) :
+				 raw;
+	detail->marks = MARK_RESULT | (value_errno(type, raw) ? MARK_FAILED : 0);
+}

@@ -1,0 +1,356 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The assembler's work for each record. Entries and exits are the hot path of every graph. */
+#include "model/assembly.h"
+
+#define FIRST_FRAMES 8
+#define HOT static inline __attribute__((always_inline))
+#define COLD static __attribute__((noinline))
+
+COLD bool grow_stack(struct assembler *assembler, struct thread *thread)
+{
+	size_t used = thread->frames ? thread->top - thread->frames : 0;
+	size_t size = thread->frames ? (used + 1) * 2 : FIRST_FRAMES;
+
+	if (size > THREAD_MAX_FRAMES)
+		return false;
+	thread->frames = g_renew(struct frame, thread->frames, size);
+	thread->top = thread->frames + used;
+	thread->last = thread->frames + size - 1;
+	if (!used)
+		*thread->top = (struct frame){ .node = &assembler->tree->outside,
+					       .tag = assembler->tree->outside.tag,
+					       .depth = -1 };
+	return true;
+}
+
+/* What a call that is not counted has gathered belongs to its caller. */
+HOT void hand_up(struct frame *frame)
+{
+	frame[-1].inner += frame->inner;
+	frame[-1].children += frame->children;
+	frame[-1].hidden += frame->hidden + 1;
+}
+
+void assembler_unwind(struct assembler *assembler, struct thread *thread, int32_t depth)
+{
+	for (; thread->frames && thread->top->depth >= depth; thread->top--) {
+		struct frame *frame = thread->top;
+
+		assembler->unmatched += (frame->flags & STEP_COUNTED) != 0;
+		if (assembler->meter && frame->callee)
+			meter_add_unmatched(assembler->meter, frame->callee);
+		if (assembler->scribe)
+			scribe_abandon(assembler->scribe, thread);
+		hand_up(frame);
+	}
+}
+
+COLD struct step find_step(struct assembler *assembler, const struct thread *thread,
+			   const struct record *entry, bool counts)
+{
+	const struct frame *top = thread->top;
+	struct origin origin = { top->node, top->level, top->tag >> 7 & CONTEXT_INTERRUPT,
+				 entry->context };
+
+	/* A root call that has begun is followed to its end, whatever becomes of its thread. */
+	if (!entry->function || (!counts && !top->level))
+		return (struct step){ .node = top->node };
+	if (assembler->tree->full) {
+		const struct callee *callee = calltree_callee(assembler->tree, entry->function);
+
+		for (; top->level && !origin.nested; top--)
+			origin.nested = top->callee == callee && top->flags & STEP_COUNTED;
+	}
+	return calltree_step(assembler->tree, entry->function, &origin);
+}
+
+HOT void push(struct thread *thread, const struct record *entry, const struct step *step)
+{
+	struct frame *frame = ++thread->top;
+
+	frame->function = entry->function;
+	frame->node = step->node;
+	frame->callee = step->callee;
+	frame->inner = frame->slept = frame->children = frame->hidden = 0;
+	frame->calls_before = ++thread->calls;
+	frame->depth = entry->depth;
+	frame->tag = calltree_tag(step->node, entry->context);
+	frame->flags = step->flags;
+	frame->level = frame[-1].level + (step->flags & STEP_COUNTED);
+}
+
+HOT void enter(struct assembler *assembler, struct thread *thread, const struct record *entry,
+	       bool counts, bool plain)
+{
+	const struct step *step;
+	uint32_t tag;
+
+	if (G_UNLIKELY(thread->top->depth >= entry->depth))
+		assembler_unwind(assembler, thread, entry->depth);
+	if (G_UNLIKELY(thread->top == thread->last) && !grow_stack(assembler, thread))
+		return;
+	tag = thread->top->tag | (entry->context & CONTEXT_INTERRUPT);
+	step = calltree_slot(assembler->tree, entry->function, tag);
+	if (G_LIKELY(counts && step->function == entry->function && step->tag == tag)) {
+		push(thread, entry, step);
+	} else {
+		struct step found = find_step(assembler, thread, entry, counts);
+
+		push(thread, entry, &found);
+	}
+	if (!plain && assembler->scribe)
+		scribe_enter(assembler->scribe, thread, entry);
+}
+
+HOT void count_call(struct thread *thread, struct frame *frame, uint64_t duration)
+{
+	struct tally *tally = &frame->node->tally;
+
+	tally->count++;
+	tally->sum += duration;
+	tally->self += duration - MIN(duration, frame->inner);
+	if (G_UNLIKELY(duration < tally->min))
+		tally->min = duration;
+	if (G_UNLIKELY(duration > tally->max))
+		tally->max = duration;
+	if (thread->calls != frame->calls_before) {
+		tally->children += frame->children;
+		tally->hidden += frame->hidden;
+		tally->descendants += thread->calls - frame->calls_before;
+	}
+}
+
+/* `plain` is a constant: no lines, watches, threshold or sleep time have to be minded. */
+HOT void pop(struct assembler *assembler, struct thread *thread, const struct record *exit,
+	     bool plain)
+{
+	struct frame *frame = thread->top;
+	uint64_t duration = exit->duration;
+
+	if (!plain) {
+		duration -= MIN(duration, frame->slept);
+		if (duration < assembler->spec->thresh)
+			frame->flags &= ~STEP_COUNTED;
+		if (assembler->meter && frame->callee)
+			meter_add_call(assembler->meter, frame->callee, thread, exit,
+				       assembler->origin);
+		if (assembler->scribe)
+			scribe_leave(assembler->scribe, thread, exit, duration, assembler->origin);
+	}
+	if (G_LIKELY(frame->flags & STEP_COUNTED))
+		count_call(thread, frame, duration);
+	if (G_LIKELY(frame->flags)) {
+		frame[-1].inner += duration;
+		frame[-1].children++;
+	} else {
+		hand_up(frame);
+	}
+	thread->top--;
+}
+
+/* In a file that starts mid-call, the callees of a lone exit have been counted before it. */
+static void adopt_strays(struct thread *thread, const struct record *exit, struct frame *frame)
+{
+	struct stray own = { exit->depth, exit->duration, 1 };
+	GArray *strays = thread->strays;
+
+	if (!strays)
+		strays = thread->strays = g_array_new(false, false, sizeof(struct stray));
+	while (strays->len) {
+		const struct stray *last = &g_array_index(strays, struct stray, strays->len - 1);
+
+		if (last->depth < exit->depth)
+			break;
+		if (last->depth == exit->depth) {
+			own.time += last->time;
+			own.calls += last->calls;
+		} else if (frame) {
+			frame->inner += last->time;
+			frame->children += last->calls;
+			frame->calls_before -= last->calls;
+		}
+		g_array_set_size(strays, strays->len - 1);
+	}
+	g_array_append_val(strays, own);
+}
+
+static bool closes(const struct frame *frame, const struct record *exit)
+{
+	return frame->depth == exit->depth &&
+	       (frame->function == exit->function || !exit->function);
+}
+
+static void leave_alone(struct assembler *assembler, struct thread *thread,
+			const struct record *exit, bool counts)
+{
+	struct record entry = *exit;
+
+	entry.detail = NULL;
+	entry.time -= MIN(exit->time, exit->duration);
+	if (!exit->function) {
+		assembler->unmatched += counts && (thread->top->level || !assembler->spec->roots);
+		return;
+	}
+	enter(assembler, thread, &entry, counts, false);
+	if (!closes(thread->top, exit))
+		return;
+	if (assembler->lone_exits && exit->duration != DURATION_UNKNOWN) {
+		if (thread->top == thread->frames + 1)
+			adopt_strays(thread, exit, thread->top);
+		pop(assembler, thread, exit, false);
+	} else {
+		/* Without this it would be written as a call that begins. */
+		thread->top->written = true;
+		assembler_unwind(assembler, thread, exit->depth);
+	}
+}
+
+COLD void leave_oddly(struct assembler *assembler, struct thread *thread, const struct record *exit,
+		      bool counts)
+{
+	assembler_unwind(assembler, thread, exit->depth + 1);
+	if (!closes(thread->top, exit)) {
+		assembler_unwind(assembler, thread, exit->depth);
+		leave_alone(assembler, thread, exit, counts);
+	} else if (exit->duration == DURATION_UNKNOWN) {
+		struct frame *frame = thread->top;
+
+		/* A file may have no durations, but its lines can still be shown. */
+		if (assembler->scribe) {
+			scribe_leave(assembler->scribe, thread, exit, 0, assembler->origin);
+			frame->written = true;
+		}
+		assembler_unwind(assembler, thread, exit->depth);
+	} else {
+		if (assembler->lone_exits && exit->depth && thread->top == thread->frames + 1)
+			adopt_strays(thread, exit, NULL);
+		pop(assembler, thread, exit, false);
+	}
+}
+
+HOT void leave(struct assembler *assembler, struct thread *thread, const struct record *exit,
+	       bool counts, bool plain)
+{
+	const struct frame *top = thread->top;
+
+	if (G_LIKELY(closes(top, exit) && exit->duration != DURATION_UNKNOWN &&
+		     (top[-1].depth >= 0 || !assembler->lone_exits)))
+		pop(assembler, thread, exit, plain);
+	else
+		leave_oddly(assembler, thread, exit, counts);
+}
+
+static void switch_threads(struct assembler *assembler, struct thread *thread,
+			   const struct record *record)
+{
+	bool shown = assembler->scribe && thread->top->level;
+	struct thread *next;
+
+	thread->left = record->time;
+	if (!shown && !assembler->spec->nosleep_time)
+		return;
+	thread->ended = MIN(thread->ended, 1); /* the next line must not sweep it away */
+	next = assembler_thread(assembler, record->function, record->cpu);
+	if (shown) {
+		const char *name = next->tid ? thread_name(next) : "<idle>";
+		g_autofree char *text = g_strdup_printf("%s-%d", name ? name : "<...>", next->tid);
+
+		scribe_note(assembler->scribe, thread, record,
+			    (struct line){ .kind = LINE_SWITCH, .text = text });
+	}
+	if (assembler->spec->nosleep_time && next->left && next->left < record->time)
+		for (struct frame *frame = next->top; frame > next->frames; frame--)
+			frame->slept += record->time - next->left;
+	next->left = 0;
+}
+
+/* The function tracer knows no durations, so its calls are only counted. */
+static void see_function(struct assembler *assembler, struct thread *thread,
+			 const struct record *record)
+{
+	struct step step = find_step(assembler, thread, record, true);
+
+	if (!(step.flags & STEP_COUNTED))
+		return;
+	step.node->tally.count++;
+	if (assembler->scribe)
+		scribe_note(
+			assembler->scribe, thread, record,
+			(struct line){ .kind = LINE_FUNCTION,
+				       .function = step.callee->label,
+				       .caller = record->detail ? record->detail->caller : NULL });
+}
+
+/* Any thread may have had records among those lost, so no open call can be trusted. */
+static void lose(struct assembler *assembler, const struct record *record)
+{
+	assembler->lost += MAX(record->duration, 1);
+	assembler_break(assembler);
+	if (assembler->scribe)
+		scribe_note(assembler->scribe, NULL, record,
+			    (struct line){ .kind = LINE_LOSS, .duration = record->duration });
+}
+
+COLD void see_other(struct assembler *assembler, struct thread *thread, const struct record *record,
+		    bool counts)
+{
+	struct line line = { .kind = record->kind == RECORD_STACK ? LINE_STACK : LINE_EVENT };
+
+	switch (record->kind) {
+	case RECORD_SWITCH:
+		switch_threads(assembler, thread, record);
+		break;
+	case RECORD_LOSS:
+		lose(assembler, record);
+		break;
+	case RECORD_BEGIN:
+	case RECORD_END:
+		if (assembler->meter)
+			meter_add_half(assembler->meter, thread, record, counts, assembler->origin);
+		break;
+	case RECORD_FUNCTION:
+		if (counts)
+			see_function(assembler, thread, record);
+		break;
+	default:
+		line.text = record->detail ? record->detail->text : NULL;
+		if (assembler->scribe && line.text &&
+		    (thread->top->level || (counts && !assembler->spec->roots)))
+			scribe_note(assembler->scribe, thread, record, line);
+	}
+}
+
+/* Takes the leading records that come from one thread on one CPU, and returns the next. */
+HOT const struct record *feed_run(struct assembler *assembler, const struct record *record,
+				  const struct record *end, bool plain)
+{
+	int32_t tid = record->tid;
+	uint16_t cpu = record->cpu;
+	struct thread *thread = assembler_thread(assembler, tid, cpu);
+	bool counts = assembler_counts(assembler, thread, cpu);
+
+	if (!thread->frames)
+		grow_stack(assembler, thread);
+	do {
+		if (record->kind == RECORD_ENTRY)
+			enter(assembler, thread, record, counts, plain);
+		else if (G_LIKELY(record->kind == RECORD_EXIT))
+			leave(assembler, thread, record, counts, plain);
+		else
+			see_other(assembler, thread, record, counts);
+	} while (++record < end && record->tid == tid && record->cpu == cpu);
+	return record;
+}
+
+void assembler_feed(struct assembler *assembler, const struct record *records, size_t count)
+{
+	const struct record *end = records + count;
+	bool plain = !assembler->scribe && !assembler->meter && !assembler->spec->thresh &&
+		     !assembler->spec->nosleep_time;
+
+	if (count && !assembler->origin)
+		assembler->origin = records->time;
+	while (records < end)
+		records = plain ? feed_run(assembler, records, end, true) :
+				  feed_run(assembler, records, end, false);
+}
