@@ -22,6 +22,13 @@ struct ui_host {
 		     GError **error);
 	void (*suspend)(void *data);
 	void (*quit)(void *data);
+	/* Stop reading the input files, and keep what has been read. */
+	void (*stop_reading)(void *data);
+	/* Replaces a file as the invoking user, and makes its folders. */
+	bool (*write_file)(void *data, const char *path, const char *text, GError **error);
+	/* Both are lent for as long as the screens live, and may be NULL. */
+	const char *config_folder; /* the invoking user's XDG_CONFIG_HOME */
+	GStrv extensions; /* those that save() knows, each with its dot, the usual one first */
 };
 
 enum ui_screen { UI_PICKER, UI_LATENCY, UI_PROFILE, UI_CALLS, UI_TRACE };
@@ -41,9 +48,13 @@ void ui_set_activity(struct ui *ui, GHashTable *counts, const GError *error);
 void ui_add_output(struct ui *ui, const char *bytes, size_t length);
 void ui_notify(struct ui *ui, const char *message);
 
+/* The list of keys for the manual page, as roff. */
+char *ui_manual_keys(void);
+
 /*
  * Shows `ui` on the terminal, reading keys and drawing from GLib's default main context. It installs
- * no signal handler: main calls the functions below. A terminal that vanishes leads to quit().
+ * no signal handler: main calls the functions below. A terminal that vanishes leads to quit(), as
+ * does Ctrl-C, and Ctrl-Z leads to suspend(); neither key sends a signal. Messages must be UTF-8.
  */
 struct terminal *terminal_open(struct ui *ui, GError **error);
 void terminal_resize(struct terminal *terminal);
