@@ -33,7 +33,7 @@ libmodel_a_SOURCES = \
 libdecode_a_SOURCES =
 libkernel_a_SOURCES =
 libcollect_a_SOURCES =
-libexport_a_SOURCES =
+libexport_a_SOURCES = src/export/latency_text.c
 libui_a_SOURCES =
 
 # bpf/NAME.bpf.c becomes <NAME.skel.h>.
@@ -52,7 +52,23 @@ skeletons/%.skel.h: skeletons/%.bpf.o
 	$(AM_V_GEN)$(BPFTOOL) gen skeleton $< name $*_bpf >$@.tmp && mv $@.tmp $@
 
 # tests/run runs each tests/*/test-NAME, which prints TAP, and then the guests.
-check_PROGRAMS =
+workloads = tests/workloads/calls tests/workloads/truth
+check_PROGRAMS = $(workloads)
+
+# Static, so that they make no calls but their own.
+tests_workloads_calls_LDADD =
+tests_workloads_calls_LDFLAGS = -static
+tests_workloads_truth_LDADD =
+tests_workloads_truth_LDFLAGS = -static -pthread
+
+.PHONY: workloads test-programs print-c-flags print-bpf-flags
+workloads: $(workloads)
+test-programs: $(check_PROGRAMS)
+print-c-flags:
+	$(info $(DEFAULT_INCLUDES) $(AM_CPPFLAGS) $(AM_CFLAGS))
+print-bpf-flags:
+	$(info $(bpf_flags))
+
 EXTRA_DIST = bootstrap
 
 include $(srcdir)/src/graph.mk

@@ -18,10 +18,10 @@ static inline __attribute__((always_inline)) __u64 bucket_of(__u64 ns)
 {
 	__u64 base = 0;
 
-#define BUCKET_HALVE(bits)                             \
-	if (ns >= (__u64)BUCKET_STEPS << (bits)) {     \
-		ns >>= (bits);                         \
-		base += (__u64)BUCKET_STEPS * (bits);  \
+#define BUCKET_HALVE(bits)                            \
+	if (ns >= (__u64)BUCKET_STEPS << (bits)) {    \
+		ns >>= (bits);                        \
+		base += (__u64)BUCKET_STEPS * (bits); \
 	}
 	if (__builtin_expect(ns >= BUCKET_STEPS << 8, 0)) {
 		if (ns >= BUCKET_CLAMP)

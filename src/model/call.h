@@ -64,6 +64,7 @@ struct call {
 struct call *call_new(void);
 struct call *call_ref(struct call *call);
 void call_unref(struct call *call);
+int call_compare(const void *left, const void *right); /* sorts a GPtrArray, slowest first */
 
 /* A bounded choice among calls: the slowest, and the first failed and of each power of two. */
 #define KEEPER_SLOWEST 32

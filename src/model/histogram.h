@@ -10,7 +10,7 @@
 
 #define LAYOUT_MAX_ROWS 2048
 
-/* How to group. Samples below `min` share the first row and those from `max` up the last. */
+/* How to group. Samples below `min` share the first row, and those from `max` up the last. */
 struct layout {
 	uint64_t range; /* the width of a row; 0 means that each row doubles */
 	uint64_t min, max; /* with doubling rows, `max` may be 0 for no limit */
@@ -38,6 +38,8 @@ void histogram_count_exactly(struct histogram *histogram, const struct layout *l
 void histogram_add(struct histogram *histogram, uint64_t ns);
 /* For samples counted elsewhere. The caller sets sum, min and max. */
 void histogram_add_bucket(struct histogram *histogram, uint32_t bucket, uint64_t count);
+void histogram_add_buckets(struct histogram *histogram, uint32_t first, const uint64_t *counts,
+			   uint32_t length);
 /* Exact rows survive if one side is empty or both have the same layout. */
 void histogram_merge(struct histogram *into, const struct histogram *from);
 /* Takes away an earlier state of the same histogram. Min and max narrow to what remains. */

@@ -11,6 +11,8 @@ struct preset {
 	const char *also_begin; /* a second event that begins it, or NULL */
 	const char *by; /* the breakdown that it comes with, or NULL */
 	bool keep_first; /* a repeated begin does not restart the clock */
+	bool per_thread; /* both the field and the thread must match */
+	bool requeues; /* the end event also begins it, for a task that it preempts */
 };
 
 extern const struct preset presets[]; /* ends with a NULL name */

@@ -138,4 +138,4 @@ bool spec_focuses(const struct spec *spec, const char *watch);
 bool spec_keeps_calls(const struct spec *spec);
 /* With any other target, the command only sets how long the run lasts. */
 bool spec_targets_command(const struct spec *spec);
-char *spec_describe_target(const struct spec *spec); /* "all tasks", "pid 12, CPU 1" */
+char *spec_describe_target(const struct spec *spec); /* "all tasks", "pid 12, cpu 1" */

@@ -34,8 +34,9 @@ void nearest_offer(struct nearest *nearest, const char *name);
 /* Frees the search. Returns " Did you mean a, b?", or an empty string. */
 char *nearest_finish(struct nearest *nearest);
 
-/* Lists of strings, where NULL is the empty list. Adding a string twice keeps one. */
+/* Lists of strings, where NULL is the empty list. */
 unsigned int list_length(GStrv list);
 bool list_has(GStrv list, const char *text);
-void list_add(GStrv *list, const char *text);
+void list_append(GStrv *list, const char *text);
+void list_add(GStrv *list, const char *text); /* unless it is there */
 void list_remove(GStrv *list, const char *text);

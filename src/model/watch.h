@@ -52,6 +52,7 @@ struct watch {
 
 	char *by; /* NULL without a breakdown */
 	GPtrArray *parts; /* struct part */
+	GHashTable *part_index; /* private to watch_part() */
 	GPtrArray *calls; /* struct call, slowest first */
 	bool has_waits;
 	uint64_t waits[WAIT_STATES]; /* they sum to total.sum */
