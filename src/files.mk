@@ -1,0 +1,37 @@
+libmodel_a_SOURCES += \
+	src/model/diff.c \
+	src/model/merge.c \
+	src/model/narrow.c \
+	src/model/schema.c
+libdecode_a_SOURCES += \
+	src/decode/names.c \
+	src/decode/snapshot_json.c \
+	src/decode/snapshot_verify.c \
+	src/decode/text_event.c \
+	src/decode/text_line.c \
+	src/decode/text_reader.c \
+	src/decode/text_records.c
+libkernel_a_SOURCES += \
+	src/kernel/identity.c
+libcollect_a_SOURCES += \
+	src/collect/files.c \
+	src/collect/import_dat.c \
+	src/collect/import_records.c \
+	src/collect/import_snapshot.c \
+	src/collect/import_text.c \
+	src/collect/input.c
+libexport_a_SOURCES += \
+	src/export/csv.c \
+	src/export/diff_text.c \
+	src/export/export.c \
+	src/export/folded.c \
+	src/export/html.c \
+	src/export/html_flame.c \
+	src/export/metrics.c \
+	src/export/output.c \
+	src/export/perf_text.c \
+	src/export/quote.c \
+	src/export/recorder.c \
+	src/export/snapshot_json.c \
+	src/export/spout.c \
+	src/export/trace_event.c

@@ -6,9 +6,9 @@
 
 /* For a format that can take a trace of any length, a line at a time. */
 struct stream_ops {
-	void *(*begin)(GString *out, const struct spec *spec);
-	void (*line)(void *state, GString *out, const struct line *line);
-	void (*end)(void *state, GString *out); /* frees the state */
+	void *(*begin)(GString *out, const struct spec *spec); /* all three append to `out` */
+	void (*line)(void *state, const struct line *line);
+	void (*end)(void *state); /* frees the state */
 };
 
 enum {
@@ -20,7 +20,7 @@ struct format {
 	const char *name; /* for --format */
 	const char *extension; /* with its dot */
 	const char *help; /* untranslated */
-	void (*write)(GString *out, const struct snapshot *snapshot);
+	bool (*write)(GString *out, const struct snapshot *snapshot, GError **error);
 	const struct stream_ops *stream; /* or NULL */
 	unsigned int needs; /* it has nothing to say without one of these */
 	bool public; /* holds no addresses or arguments, so anyone may read the file */
@@ -32,6 +32,7 @@ extern const struct format formats[]; /* the snapshot comes first; ends with a N
 const struct format *format_choose(const char *name, const char *path, GError **error);
 /* Fails if a result that has only `has`, of the NEEDS bits, cannot be put in this format. */
 bool format_check(const struct format *format, unsigned int has, GError **error);
+unsigned int format_output_flags(const struct format *format, bool replace);
 
 bool export_write(GString *out, const struct format *format, const struct snapshot *snapshot,
 		  GError **error);

@@ -27,7 +27,7 @@ bool identity_assume(const struct identity *identity);
 bool identity_run(bool (*work)(void *data, GError **error), void *data, GError **error);
 
 /*
- * Gives up root for good: becomes the invoking user, if there is one, and drops every
- * capability. Call it before any thread starts.
+ * Gives up root for good: becomes the invoking user and drops every capability. Root who stands
+ * for nobody else keeps only the right to open files. Call it before any thread starts.
  */
 bool privilege_drop(GError **error);
