@@ -14,3 +14,19 @@ libdecode_a_SOURCES += \
 libexport_a_SOURCES += \
 	src/export/profile_text.c \
 	src/export/trace_text.c
+libkernel_a_SOURCES += \
+	src/kernel/claims.c \
+	src/kernel/control.c \
+	src/kernel/guardian.c \
+	src/kernel/instance.c \
+	src/kernel/journal.c \
+	src/kernel/ring.c
+libcollect_a_SOURCES += \
+	src/collect/calibration.c \
+	src/collect/ftrace.c \
+	src/collect/ftrace_hooks.c \
+	src/collect/ftrace_targets.c \
+	src/collect/graph.c \
+	src/collect/lookup.c \
+	src/collect/recording.c \
+	src/collect/selection.c

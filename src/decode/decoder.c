@@ -449,6 +449,10 @@ void decoder_lose(struct decoder *decoder, unsigned int cpu, uint64_t time, uint
 {
 	struct record record = { .kind = RECORD_LOSS, .cpu = cpu, .time = time, .duration = count };
 
+	if (decoder->host.loss) {
+		decoder_flush(decoder);
+		record.duration = decoder->host.loss(decoder->host.data, cpu);
+	}
 	emit(decoder, &record, NULL);
 }
 

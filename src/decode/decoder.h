@@ -19,6 +19,8 @@ struct decoder_host {
 	const char *(*place)(void *data, uint64_t address, bool offset);
 	/* Gets each record that is not a call, after the decoder has acted on it. */
 	void (*event)(void *data, struct tep_event *event, const void *record, size_t size);
+	/* Is told of each loss, and returns a count that replaces the one in the stream. */
+	uint64_t (*loss)(void *data, unsigned int cpu);
 };
 
 /*

@@ -85,7 +85,7 @@ struct thread *assembler_thread(struct assembler *assembler, int32_t tid, uint16
 
 static bool is_admitted(const struct assembler *assembler, const struct thread *thread)
 {
-	if (!thread || thread->admission == ADMISSION_DEFAULT)
+	if (thread->admission == ADMISSION_DEFAULT)
 		return assembler->admit_others;
 	return thread->admission == ADMISSION_YES;
 }
@@ -118,10 +118,17 @@ void assembler_admit_thread(struct assembler *assembler, int32_t tid, bool admit
 	assembler_thread(assembler, tid, 0)->admission = admitted ? ADMISSION_YES : ADMISSION_NO;
 }
 
-bool assembler_admits_thread(const struct assembler *assembler, int32_t tid)
+void assembler_admit_process(struct assembler *assembler, int32_t pid, bool admitted)
 {
-	return is_admitted(assembler,
-			   g_hash_table_lookup(assembler->threads, GINT_TO_POINTER(tid)));
+	GHashTableIter iterator;
+	struct thread *thread;
+
+	assembler_admit_thread(assembler, pid, admitted);
+	for_each_thread(thread, iterator, assembler)
+	{
+		if (thread->pid == pid)
+			thread->admission = admitted ? ADMISSION_YES : ADMISSION_NO;
+	}
 }
 
 void assembler_fork_thread(struct assembler *assembler, int32_t parent, int32_t tid,

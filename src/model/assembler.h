@@ -30,7 +30,7 @@ void assembler_feed(struct assembler *assembler, const struct record *records, s
 void assembler_name_thread(struct assembler *assembler, int32_t tid, const char *name);
 void assembler_place_thread(struct assembler *assembler, int32_t tid, int32_t pid);
 void assembler_admit_thread(struct assembler *assembler, int32_t tid, bool admitted);
-bool assembler_admits_thread(const struct assembler *assembler, int32_t tid);
+void assembler_admit_process(struct assembler *assembler, int32_t pid, bool admitted);
 /* A new thread, which takes its name and admission from its parent. */
 void assembler_fork_thread(struct assembler *assembler, int32_t parent, int32_t tid,
 			   bool same_process);
