@@ -1,0 +1,154 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "model/contrast.h"
+
+#include <math.h>
+
+struct builder {
+	struct contrast *contrast;
+	GHashTable *paths; /* "parent function" to its node */
+	GArray *open; /* struct open_call */
+};
+
+struct open_call {
+	uint32_t node;
+	uint16_t depth;
+};
+
+static int shortest_first(const void *a, const void *b)
+{
+	uint64_t first = *(const uint64_t *)a, second = *(const uint64_t *)b;
+
+	return (first > second) - (first < second);
+}
+
+/* Otsu's method on the logarithms: the cut with the most variance between its two sides. */
+static uint64_t best_boundary(const GPtrArray *calls)
+{
+	g_autofree uint64_t *durations = g_new(uint64_t, calls->len + 1);
+	double all = 0, below = 0, best = 0;
+	uint64_t boundary = 0;
+	unsigned int count = 0;
+
+	for (unsigned int i = 0; i < calls->len; i++) {
+		const struct call *call = calls->pdata[i];
+
+		if (call->trace) {
+			durations[count++] = call->duration;
+			all += log1p(call->duration);
+		}
+	}
+	qsort(durations, count, sizeof(*durations), shortest_first);
+	for (unsigned int fast = 1; fast < count; fast++) {
+		double gap, variance;
+
+		below += log1p(durations[fast - 1]);
+		gap = (all - below) / (count - fast) - below / fast;
+		variance = gap * gap * fast * (count - fast);
+		if (durations[fast] > durations[fast - 1] && variance > best) {
+			best = variance;
+			boundary = durations[fast];
+		}
+	}
+	return boundary;
+}
+
+static struct open_call *innermost(const struct builder *builder)
+{
+	GArray *open = builder->open;
+
+	return open->len ? &g_array_index(open, struct open_call, open->len - 1) : NULL;
+}
+
+static void close_from(struct builder *builder, unsigned int depth)
+{
+	while (innermost(builder) && innermost(builder)->depth >= depth)
+		g_array_set_size(builder->open, builder->open->len - 1);
+}
+
+static void open_call(struct builder *builder, const struct line *line)
+{
+	GArray *nodes = builder->contrast->nodes;
+	struct contrast_node node = { CONTRAST_ROOT };
+	struct open_call call = { nodes->len, line->depth };
+	g_autofree char *path = NULL;
+	void *known;
+
+	close_from(builder, line->depth);
+	if (innermost(builder))
+		node.parent = innermost(builder)->node;
+	path = g_strdup_printf("%u %s", node.parent, line->function);
+	if (g_hash_table_lookup_extended(builder->paths, path, NULL, &known)) {
+		call.node = GPOINTER_TO_UINT(known);
+	} else {
+		node.function = g_strdup(line->function);
+		g_array_append_val(nodes, node);
+		g_hash_table_insert(builder->paths, g_steal_pointer(&path),
+				    GUINT_TO_POINTER(call.node));
+	}
+	g_array_append_val(builder->open, call);
+}
+
+static void end_call(struct builder *builder, const struct line *line, enum pace pace)
+{
+	struct contrast_node *node;
+
+	close_from(builder, line->depth + 1);
+	if (!innermost(builder) || innermost(builder)->depth != line->depth)
+		return;
+	node = &g_array_index(builder->contrast->nodes, struct contrast_node,
+			      innermost(builder)->node);
+	node->count[pace]++;
+	node->time[pace] += line->duration;
+	close_from(builder, line->depth);
+}
+
+static void add_call(struct builder *builder, const struct call *call)
+{
+	enum pace pace = call->duration >= builder->contrast->boundary ? PACE_SLOW : PACE_FAST;
+
+	builder->contrast->calls[pace]++;
+	close_from(builder, 0);
+	for (unsigned int i = 0; i < call->trace->lines->len; i++) {
+		const struct line *line = &g_array_index(call->trace->lines, struct line, i);
+
+		if (line->function && (line->kind == LINE_ENTRY || line->kind == LINE_LEAF))
+			open_call(builder, line);
+		if (line->kind == LINE_EXIT || line->kind == LINE_LEAF)
+			end_call(builder, line, pace);
+	}
+}
+
+static void clear_node(void *node)
+{
+	g_free(((struct contrast_node *)node)->function);
+}
+
+struct contrast *contrast_new(const GPtrArray *calls, uint64_t boundary)
+{
+	g_autoptr(GHashTable) paths = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+	g_autoptr(GArray) open = g_array_new(FALSE, FALSE, sizeof(struct open_call));
+	struct contrast *contrast = g_new0(struct contrast, 1);
+	struct builder builder = { contrast, paths, open };
+
+	contrast->boundary = boundary ? boundary : best_boundary(calls);
+	contrast->nodes = g_array_new(FALSE, FALSE, sizeof(struct contrast_node));
+	g_array_set_clear_func(contrast->nodes, clear_node);
+	for (unsigned int i = 0; i < calls->len; i++)
+		if (((const struct call *)calls->pdata[i])->trace)
+			add_call(&builder, calls->pdata[i]);
+	if (!contrast->calls[PACE_FAST] || !contrast->calls[PACE_SLOW])
+		g_clear_pointer(&contrast, contrast_free);
+	return contrast;
+}
+
+void contrast_free(struct contrast *contrast)
+{
+	g_array_unref(contrast->nodes);
+	g_free(contrast);
+}
+
+double contrast_per_call(const struct contrast *contrast, const struct contrast_node *node,
+			 enum pace pace)
+{
+	return (double)node->time[pace] / contrast->calls[pace];
+}

@@ -1,0 +1,290 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "ui/finder.h"
+
+#include "model/pattern.h"
+
+#define MAX_WORDS 8
+#define LENGTH_RANKS 64
+#define KIND_BONUS 16
+#define TIER_RANKS (LENGTH_RANKS + 2 * KIND_BONUS)
+#define RANKS (TIERS * TIER_RANKS)
+
+/* How well a name holds a word. */
+enum tier { MISSING, SCATTERED, INSIDE, WORD_START, WHOLE_WORD, EXACT, TIERS };
+
+/* All that a search needs of one entry. Most are turned away by `letters` alone. */
+struct prepared {
+	const char *name; /* in lower case */
+	uint32_t letters;
+	uint8_t length, stem; /* the stem follows "subsystem:" or "__x64_sys_" */
+	uint8_t kind, rank;
+};
+
+struct finder {
+	struct catalog *catalog;
+	struct prepared *names;
+	GStringChunk *lowered;
+	uint32_t bits[256];
+};
+
+struct word {
+	const char *text;
+	size_t length;
+	char *swapped; /* "fsync" stands for "sync_f" too, as in ext4_sync_file */
+};
+
+/* What the second event of a pair says where the first says this. */
+static const char *const opposites[][2] = {
+	{ "enter", "exit" },	  { "entry", "exit" },	    { "begin", "end" },
+	{ "start", "end" },	  { "start", "stop" },	    { "start", "done" },
+	{ "start", "finish" },	  { "start", "complete" },  { "issue", "complete" },
+	{ "submit", "complete" }, { "acquire", "release" },
+};
+
+static uint32_t letters_of(const struct finder *finder, const char *text)
+{
+	uint32_t letters = 0;
+
+	for (; *text; text++)
+		letters |= finder->bits[(unsigned char)*text];
+	return letters;
+}
+
+#define UPPER_CASE (1U << 31)
+
+static void prepare(struct finder *finder, const struct entry *entry, struct prepared *name)
+{
+	static const uint8_t bonuses[] = { [ENTRY_FUNCTION] = KIND_BONUS / 2,
+					   [ENTRY_SYSCALL] = KIND_BONUS,
+					   [ENTRY_PRESET] = 2 * KIND_BONUS - 1,
+					   [ENTRY_USER] = KIND_BONUS / 2 };
+	const char *stem = NULL;
+
+	*name = (struct prepared){ entry->name, letters_of(finder, entry->name),
+				   MIN(strlen(entry->name), UINT8_MAX), .kind = entry->kind };
+	if (name->letters & UPPER_CASE) {
+		g_autofree char *lower = g_ascii_strdown(entry->name, -1);
+
+		name->name = g_string_chunk_insert(finder->lowered, lower);
+	}
+	if (entry->kind == ENTRY_SYSCALL && strstr(name->name, "sys_"))
+		stem = strstr(name->name, "sys_") + strlen("sys_");
+	else if (entry->kind != ENTRY_FUNCTION && strchr(name->name, ':'))
+		stem = strrchr(name->name, ':') + 1;
+	name->stem = stem ? MIN(stem - name->name, name->length) : 0;
+	name->rank =
+		bonuses[entry->kind] + LENGTH_RANKS -
+		MIN(name->length - (entry->kind == ENTRY_SYSCALL ? name->stem : 0), LENGTH_RANKS);
+	if (entry->module)
+		name->letters |= letters_of(finder, entry->module);
+}
+
+struct finder *finder_new(struct catalog *catalog)
+{
+	struct finder *finder = g_new0(struct finder, 1);
+
+	finder->catalog = catalog_ref(catalog);
+	finder->names = g_new(struct prepared, catalog->entries->len);
+	finder->lowered = g_string_chunk_new(4096);
+	for (int letter = 0; letter < 26; letter++) {
+		finder->bits['a' + letter] = 1U << letter;
+		finder->bits['A' + letter] = 1U << letter | UPPER_CASE;
+	}
+	for (int digit = 0; digit < 10; digit++)
+		finder->bits['0' + digit] = 1U << (26 + digit % 4);
+	finder->bits[':'] = 1U << 30;
+	for (unsigned int i = 0; i < catalog->entries->len; i++)
+		prepare(finder, &g_array_index(catalog->entries, struct entry, i),
+			&finder->names[i]);
+	return finder;
+}
+
+void finder_free(struct finder *finder)
+{
+	catalog_unref(finder->catalog);
+	g_string_chunk_free(finder->lowered);
+	g_free(finder->names);
+	g_free(finder);
+}
+
+const struct catalog *finder_catalog(const struct finder *finder)
+{
+	return finder->catalog;
+}
+
+static bool is_edge(char character)
+{
+	return !character || character == '_' || character == ':' || character == '.';
+}
+
+static bool holds_in_order(const char *name, const char *letters)
+{
+	for (; *letters && name; letters++) {
+		name = strchr(name, *letters);
+		name += !!name;
+	}
+	return name;
+}
+
+static enum tier tier_in_name(const struct prepared *name, const struct word *word)
+{
+	enum tier tier = SCATTERED;
+
+	for (const char *at = name->name; (at = strstr(at, word->text)); at++) {
+		size_t start = at - name->name;
+
+		if (!at[word->length] && (!start || start == name->stem))
+			return EXACT;
+		if (start && !is_edge(at[-1]))
+			tier = MAX(tier, INSIDE);
+		else if (is_edge(at[word->length]))
+			return WHOLE_WORD;
+		else
+			tier = WORD_START;
+	}
+	return tier;
+}
+
+static enum tier tier_of(const struct prepared *name, const char *module, const struct word *word)
+{
+	enum tier tier =
+		holds_in_order(name->name, word->text) ? tier_in_name(name, word) : MISSING;
+
+	if (tier < WHOLE_WORD && word->swapped && strstr(name->name, word->swapped))
+		return WHOLE_WORD;
+	if (tier < INSIDE && module && g_str_has_prefix(module, word->text))
+		return INSIDE;
+	return tier;
+}
+
+static enum tier tier_as_partner(const char *name, const char *begin, GPtrArray *partners)
+{
+	size_t common = 0;
+
+	if (g_str_equal(name, begin))
+		return MISSING;
+	if (g_ptr_array_find_with_equal_func(partners, name, g_str_equal, NULL))
+		return EXACT;
+	while (name[common] && name[common] == begin[common])
+		common++;
+	if (common <= strcspn(begin, ":"))
+		return SCATTERED;
+	return strchr(begin + common, '_') ? INSIDE : WORD_START;
+}
+
+static GPtrArray *list_partners(const char *begin)
+{
+	GPtrArray *partners = g_ptr_array_new_with_free_func(g_free);
+
+	for (size_t i = 0; begin && i < G_N_ELEMENTS(opposites); i++) {
+		g_autoptr(GString) name = g_string_new(begin);
+
+		if (g_string_replace(name, opposites[i][0], opposites[i][1], 1))
+			g_ptr_array_add(partners, g_strdup(name->str));
+	}
+	return partners;
+}
+
+struct matcher {
+	struct word words[MAX_WORDS];
+	unsigned int word_count;
+	uint32_t letters;
+	GPatternSpec *glob;
+	GPtrArray *partners;
+};
+
+static enum tier match(const struct matcher *matcher, const struct search *search,
+		       const struct prepared *name, const struct entry *entry)
+{
+	enum tier tier = EXACT;
+
+	if (matcher->glob)
+		return name->kind <= ENTRY_SYSCALL &&
+				       g_pattern_spec_match_string(matcher->glob, entry->name) ?
+			       INSIDE :
+			       MISSING;
+	if (!matcher->word_count)
+		return search->partner_of ?
+			       tier_as_partner(entry->name, search->partner_of, matcher->partners) :
+			       INSIDE + (name->kind == ENTRY_PRESET || name->kind == ENTRY_SYSCALL);
+	for (unsigned int i = 0; tier && i < matcher->word_count; i++) {
+		enum tier own = tier_of(name, entry->module, &matcher->words[i]);
+
+		tier = MIN(tier, own);
+	}
+	return tier;
+}
+
+/* `text` is cut into the words. */
+static void matcher_init(struct matcher *matcher, const struct finder *finder,
+			 const struct search *search, char *text)
+{
+	*matcher = (struct matcher){ .letters = letters_of(finder, text),
+				     .partners = list_partners(search->partner_of) };
+	if (pattern_is_glob(text)) {
+		matcher->glob = g_pattern_spec_new(search->query);
+		return;
+	}
+	for (char *word; matcher->word_count < MAX_WORDS && (word = strtok_r(text, " ", &text));) {
+		size_t length = strlen(word);
+
+		matcher->words[matcher->word_count++] = (struct word){
+			word, length, length > 4 ? g_strdup_printf("_%s_%c", word + 1, *word) : NULL
+		};
+	}
+}
+
+static void matcher_clear(struct matcher *matcher)
+{
+	for (unsigned int i = 0; i < matcher->word_count; i++)
+		g_free(matcher->words[i].swapped);
+	g_clear_pointer(&matcher->glob, g_pattern_spec_free);
+	g_ptr_array_unref(matcher->partners);
+}
+
+/* Ranks are small numbers, so the best are picked by counting them, with no comparisons. */
+static GPtrArray *pick_best(const struct finder *finder, const uint16_t *ranks,
+			    struct search *search)
+{
+	const GArray *entries = finder->catalog->entries;
+	unsigned int places[RANKS] = { 0 };
+	GPtrArray *best = g_ptr_array_new();
+
+	for (unsigned int i = 0; i < entries->len; i++)
+		places[ranks[i]]++;
+	search->count = search->literal = 0;
+	for (int rank = RANKS - 1; rank > 0; rank--) {
+		unsigned int count = places[rank];
+
+		search->literal |= count && rank >= INSIDE * TIER_RANKS;
+		places[rank] = search->count;
+		search->count += count;
+	}
+	g_ptr_array_set_size(best, MIN(search->count, search->limit));
+	for (unsigned int i = 0; i < entries->len; i++)
+		if (ranks[i] && places[ranks[i]] < best->len)
+			best->pdata[places[ranks[i]]++] = &g_array_index(entries, struct entry, i);
+	return best;
+}
+
+GPtrArray *finder_search(const struct finder *finder, struct search *search)
+{
+	const GArray *entries = finder->catalog->entries;
+	g_autofree uint16_t *ranks = g_new0(uint16_t, entries->len);
+	g_autofree char *text = g_ascii_strdown(search->query, -1);
+	struct matcher matcher;
+
+	matcher_init(&matcher, finder, search, text);
+	for (unsigned int i = 0; i < entries->len; i++) {
+		const struct prepared *name = &finder->names[i];
+		enum tier tier;
+
+		if (matcher.letters & ~name->letters || !(search->kinds & 1U << name->kind))
+			continue;
+		tier = match(&matcher, search, name, &g_array_index(entries, struct entry, i));
+		if (tier)
+			ranks[i] = tier * TIER_RANKS + name->rank;
+	}
+	matcher_clear(&matcher);
+	return pick_best(finder, ranks, search);
+}
