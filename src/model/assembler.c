@@ -153,6 +153,16 @@ void assembler_end_thread(struct assembler *assembler, int32_t tid)
 		thread->ended = 1;
 }
 
+void assembler_swap_cpus(struct assembler *assembler, uint16_t first, uint16_t second)
+{
+	struct thread *one = assembler_thread(assembler, 0, first);
+	struct thread *other = assembler_thread(assembler, 0, second);
+	struct thread was = *one;
+
+	*one = *other;
+	*other = was;
+}
+
 void assembler_admit_others(struct assembler *assembler, bool admitted)
 {
 	assembler->admit_others = admitted;

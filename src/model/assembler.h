@@ -35,6 +35,8 @@ void assembler_admit_process(struct assembler *assembler, int32_t pid, bool admi
 void assembler_fork_thread(struct assembler *assembler, int32_t parent, int32_t tid,
 			   bool same_process);
 void assembler_end_thread(struct assembler *assembler, int32_t tid);
+/* For text that names no threads: the task of one CPU goes on on the other. */
+void assembler_swap_cpus(struct assembler *assembler, uint16_t first, uint16_t second);
 /* Whether the threads count of which nothing was said. */
 void assembler_admit_others(struct assembler *assembler, bool admitted);
 
