@@ -203,10 +203,10 @@ static enum tier match(const struct matcher *matcher, const struct search *searc
 				       g_pattern_spec_match_string(matcher->glob, entry->name) ?
 			       INSIDE :
 			       MISSING;
+	if (!matcher->word_count && search->partner_of)
+		return tier_as_partner(entry->name, search->partner_of, matcher->partners);
 	if (!matcher->word_count)
-		return search->partner_of ?
-			       tier_as_partner(entry->name, search->partner_of, matcher->partners) :
-			       INSIDE + (name->kind == ENTRY_PRESET || name->kind == ENTRY_SYSCALL);
+		return name->kind == ENTRY_PRESET ? EXACT : INSIDE;
 	for (unsigned int i = 0; tier && i < matcher->word_count; i++) {
 		enum tier own = tier_of(name, entry->module, &matcher->words[i]);
 

@@ -77,35 +77,50 @@ static int item_width(const struct action *action, const char *key)
 	return 1 + (int)strlen(key) + 1 + text_columns(_(action->label)) + 1;
 }
 
-/* Draws the pinned actions or the others, as far as they fit. Returns the width of all of them. */
-static int draw_keys(struct ui *ui, struct area *line, unsigned int pinned)
+static bool is_offered(struct ui *ui, const struct action *action, unsigned int pinned)
 {
-	int total = 0, room = line->width;
+	bool empty = ui_screen(ui) == UI_LATENCY ? !ui_sheet(ui, VIEW_WATCHES)->rows->len :
+						   !ui->snapshot->graph && ui_screen(ui) != UI_CALLS;
+
+	if (!action->label || (action->flags & ACTION_PINNED) != pinned)
+		return false;
+	return !empty || ui->view != ui_base_view(ui) || action->flags & (ACTION_PINNED | ACTION_STARTS);
+}
+
+/*
+ * Draws the pinned actions or the others, as far as they fit in `line` and then in `next`. Returns
+ * the width of all of them.
+ */
+static int draw_keys(struct ui *ui, struct area line, struct area next, unsigned int pinned)
+{
+	int total = 0;
 
 	for (const struct action *action = actions; action_exists(action); action++) {
-		bool listed = action->label && (action->flags & ACTION_PINNED) == pinned;
-		g_auto(GStrv) keys = listed ? action_keys(action, ui->view) : NULL;
-		struct area start = *line;
+		g_auto(GStrv) keys = is_offered(ui, action, pinned) ? action_keys(action, ui->view) : NULL;
+		struct area start;
 
 		if (!keys)
 			continue;
 		total += item_width(action, keys[0]);
-		if (total > room)
+		if (item_width(action, keys[0]) > line.width)
+			line = area_left(&next, next.width);
+		if (item_width(action, keys[0]) > line.width)
 			continue;
-		area_printf(line, ROLE_ACCENT, " %s ", keys[0]);
-		area_printf(line, ROLE_PLAIN, "%s ", _(action->label));
-		add_hotspot(ui, start, *line, keys[0]);
+		start = line;
+		area_printf(&line, ROLE_ACCENT, " %s ", keys[0]);
+		area_printf(&line, ROLE_PLAIN, "%s ", _(action->label));
+		add_hotspot(ui, start, line, keys[0]);
 	}
 	return total;
 }
 
-static void draw_key_bar(struct ui *ui, struct area line)
+static void draw_key_bar(struct ui *ui, struct area area)
 {
-	struct area nowhere = { line.canvas };
-	struct area end = area_right(&line, draw_keys(ui, &nowhere, ACTION_PINNED));
+	struct area nowhere = { area.canvas }, last = area_bottom(&area, 1);
+	struct area end = area_right(&last, draw_keys(ui, nowhere, nowhere, ACTION_PINNED));
 
-	draw_keys(ui, &line, 0);
-	draw_keys(ui, &end, ACTION_PINNED);
+	draw_keys(ui, area.height ? area : nowhere, last, 0);
+	draw_keys(ui, end, nowhere, ACTION_PINNED);
 }
 
 static void draw_prompt(const struct prompt *prompt, struct area line)
@@ -191,7 +206,7 @@ static void draw_notice(const struct ui *ui, struct area area)
 
 const struct canvas *ui_draw(struct ui *ui, int width, int height, bool ascii)
 {
-	struct area area, status;
+	struct area area, status, keys;
 
 	if (width != ui->canvas.width)
 		ui_invalidate(ui);
@@ -200,10 +215,11 @@ const struct canvas *ui_draw(struct ui *ui, int width, int height, bool ascii)
 	g_array_set_size(ui->hotspots, 0);
 	latency_settle(ui);
 	draw_tabs(ui, area_top(&area, height > 4));
+	keys = area_bottom(&area, height >= 20 && width < 160 ? 2 : height > 2 || ui->prompt.label);
 	if (ui->prompt.label)
-		draw_prompt(&ui->prompt, area_bottom(&area, 1));
+		draw_prompt(&ui->prompt, area_bottom(&keys, 1));
 	else
-		draw_key_bar(ui, area_bottom(&area, height > 2));
+		draw_key_bar(ui, keys);
 	status = area_bottom(&area, height > 6);
 	views[ui->view]->draw(ui, area);
 	draw_status(ui, status);

@@ -44,3 +44,19 @@ libui_a_SOURCES += \
 	ui/widgets/sheet.c \
 	ui/widgets/sheet.h \
 	ui/widgets/sheet_draw.c
+
+# These link with the model alone, which shows that the screens need no kernel.
+check_LIBRARIES = libstage.a
+libstage_a_SOURCES = \
+	tests/screens/sample.c \
+	tests/screens/sample.h \
+	tests/screens/stage.c \
+	tests/screens/stage.h
+screen_libraries = libstage.a libui.a $(model_libraries)
+check_PROGRAMS += tests/screens/test-frame tests/screens/test-graph tests/screens/test-latency
+tests_screens_test_frame_LDADD = $(screen_libraries)
+tests_screens_test_graph_LDADD = $(screen_libraries)
+tests_screens_test_latency_LDADD = $(screen_libraries)
+
+check_PROGRAMS += tests/screens/drive
+tests_screens_drive_LDADD = $(GLIB_LIBS) $(VTERM_LIBS)

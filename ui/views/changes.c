@@ -9,11 +9,11 @@
 enum { TAG_OLD_CALLS, TAG_NEW_CALLS, TAG_OLD, TAG_NEW, TAG_EACH, TAG_PERCENT, TAG_SUM };
 
 static const struct field fields[] = {
-	NAME_FIELD(N_("Name"), 22),
-	{ N_("Was"), TAG_OLD_CALLS, UNIT_COUNT, 4 },
-	{ N_("Calls"), TAG_NEW_CALLS, UNIT_COUNT, 3 },
-	{ N_("Was"), TAG_OLD, UNIT_TIME, 2 },
-	{ N_("Mean"), TAG_NEW, UNIT_TIME, 1 },
+	NAME_FIELD(N_("Name"), 17),
+	{ N_("Calls were"), TAG_OLD_CALLS, UNIT_COUNT, 4 },
+	{ N_("now"), TAG_NEW_CALLS, UNIT_COUNT, 3 },
+	{ N_("Mean was"), TAG_OLD, UNIT_TIME, 2 },
+	{ N_("now"), TAG_NEW, UNIT_TIME, 1 },
 	{ N_("A call"), TAG_EACH, UNIT_TIME_CHANGE, 0 },
 	{ N_("Change"), TAG_PERCENT, UNIT_SHARE_CHANGE, 2 },
 	{ N_("In all"), TAG_SUM, UNIT_TIME_CHANGE, 0 },

@@ -50,13 +50,13 @@ static int measure(struct heat *heat, int height)
 	return rows;
 }
 
-static void draw_axis(const struct heat *heat, int columns, struct area area)
+static void draw_axis(const struct heat *heat, int width, struct area area)
 {
 	const struct moment *first = heat->moments, *last = first + heat->count - 1;
 	struct area line = area_top(&area, 1), ends;
 
 	area_left(&line, LABEL_WIDTH);
-	ends = area_left(&line, columns);
+	ends = area_left(&line, width);
 	area_write_right(&ends, ROLE_FAINT, _("now"));
 	if (ends.width > 8)
 		area_printf(&ends, ROLE_FAINT, "-%s",

@@ -221,24 +221,16 @@ void histogram_draw(struct ui *ui, struct area area)
 			  _("No call ended in the last interval. v shows all since the start."));
 }
 
-/* The least of 1, 2, 5, 10 and so on that is at least `ns`. */
-static uint64_t round_step(uint64_t ns)
-{
-	uint64_t decade = 1;
-
-	while (decade * 5 < ns)
-		decade *= 10;
-	return ns <= decade ? decade : ns <= decade * 2 ? decade * 2 : decade * 5;
-}
-
 void histogram_zoom_in(struct ui *ui)
 {
 	const struct row *row = sheet_current(ui_sheet(ui, VIEW_HISTOGRAM));
 	const struct histogram *histogram;
 	const struct bar *bar;
-	struct layout layout;
+struct layout layout;
+uint64_t step;
+uint32_t last;
 
-	if (!row)
+if (!row)
 		return;
 	bar = row->item;
 	histogram = latency_histogram(ui, latency_watch(ui));
@@ -249,9 +241,10 @@ void histogram_zoom_in(struct ui *ui)
 		       _("This row is one stored bucket. For finer rows, set bucket-range (o)."));
 		return;
 	}
-	layout.range = (layout.max - layout.min + ZOOM_ROWS - 1) / ZOOM_ROWS;
-	if ((layout.max - layout.min) % ZOOM_ROWS)
-		layout.range = round_step(layout.range);
+	/* Each row is a whole number of stored buckets, so that the rows are equally wide. */
+	last = bucket_of(layout.max - 1);
+	step = bucket_low(last + 1) - bucket_low(last);
+	layout.range = ((layout.max - layout.min - 1) / (ZOOM_ROWS * step) + 1) * step;
 	g_array_append_val(ui->latency.zooms, layout);
 	sheet_rewind(&ui->sheets[VIEW_HISTOGRAM]);
 	ui->latency.pane = VIEW_HISTOGRAM;

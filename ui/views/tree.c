@@ -122,7 +122,7 @@ static void build_callers(struct ui *ui, struct sheet *sheet)
 
 static void draw_callers(struct ui *ui, struct area area)
 {
-	g_autofree char *title = g_strdup_printf(_("Time in %s by caller"), ui->profile.callee);
+	g_autofree char *title = g_strdup_printf(_("Callers of %s"), ui->profile.callee);
 
 	profile_draw_sheet(ui, area, VIEW_CALLERS, title);
 }

@@ -67,10 +67,10 @@ void stack_draw(GStrv stack, struct area area)
 {
 	unsigned int frames = list_length(stack), shown = 0;
 	int needed = area.height ? ((int)frames + area.height - 1) / area.height : 0;
-	int columns = CLAMP(needed, 1, MAX(1, area.width / FRAME_WIDTH)),
-	    width = area.width / columns;
+	int lanes = CLAMP(needed, 1, MAX(1, area.width / FRAME_WIDTH)),
+	    width = area.width / lanes;
 
-	for (int i = 0; i < columns; i++) {
+	for (int i = 0; i < lanes; i++) {
 		struct area column = area_left(&area, width);
 
 		while (shown < frames && column.height) {

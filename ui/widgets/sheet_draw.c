@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-#define NAME_LEAST 20
+#define NAME_LEAST 16
 #define NAME_AMPLE 44
 #define INDENT 2
 

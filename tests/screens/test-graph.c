@@ -1,0 +1,200 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The profile in its four shapes, the trace, and kept calls with their trees. */
+#include "stage.h"
+
+#define PROFILE "graph=profile graph-funcs=do_fsync"
+#define TRACE "graph=trace graph-funcs=do_fsync"
+
+static void test_table(void)
+{
+	g_autoptr(stage_t) stage = stage_new(UI_PROFILE, PROFILE);
+
+	assert_shows(stage, "Functions under do_fsync +the tracer is about 1% of Total");
+	assert_shows(stage, "Total +▼Net +Self +Avg +Max +Count +Share");
+	assert_shows(stage, "^>do_fsync +40ms +39.6ms +2ms +200us +2.1ms +200 +100.0%");
+	assert_shows(stage, "Min 100us +Calls/s 20 ");
+	stage_click(stage, "Count");
+	assert_shows(stage, "^>_raw_spin_lock .* 400 ");
+	stage_keys(stage, "I");
+	assert_shows(stage, "▲Count.*\n>.* 10 ");
+	stage_keys(stage, "\\sync Enter");
+	assert_shows(stage, "Share.*\n>.*sync.*\n .*sync.*\n\n");
+	stage_keys(stage, "Esc o /fields Enter Enter min,rate Enter Esc Esc");
+	assert_shows(stage, "Function +Min +Calls/s$");
+	stage->width = 200;
+	stage_keys(stage, "o /fields Enter Delete Esc Esc");
+	assert_shows(stage, "Total +Net +Self +NetSelf +Avg +Min +Max +.Count +Share +Calls/s +Tracer");
+}
+
+static void test_tree(void)
+{
+	g_autoptr(stage_t) stage = stage_new(UI_PROFILE, PROFILE);
+
+	stage_keys(stage, "t c");
+	assert_shows(stage, "^>\\+ do_fsync.*\n\n");
+	stage_keys(stage, "l l");
+	assert_shows(stage, "^> +[-+] jbd2_log_wait_commit \\[jbd2\\] +20ms");
+	stage_keys(stage, "Home e");
+	assert_shows(stage, "handle_irq \\(interrupt\\)");
+	stage_keys(stage, "c /handle Enter");
+	assert_shows(stage, "^> +handle_irq");
+	stage_keys(stage, "Esc \\commit Enter");
+	assert_shows(stage, "do_fsync.*\n.*ext4_sync_file.*\n.*jbd2_log_wait_commit.*\n\n");
+}
+
+static void test_callers(void)
+{
+	g_autoptr(stage_t) stage = stage_new(UI_PROFILE, PROFILE);
+
+	stage_keys(stage, "/spin Enter Enter");
+	assert_shows(stage, "^>- _raw_spin_lock +1ms.*\n +- file_write_and_wait +600us");
+	assert_shows(stage, "^ {5}do_fsync +400us");
+	stage_keys(stage, "Esc");
+	assert_shows(stage, "Functions under");
+}
+
+static void test_flame(void)
+{
+	g_autoptr(stage_t) stage = stage_new(UI_PROFILE, PROFILE);
+
+	stage_keys(stage, "t t");
+	assert_shows(stage, "^>do_fsync─{71}\n.*│ext4_sync_file.*\n.*│file_write_and_wait +│jbd2_log");
+	stage_keys(stage, "Down Down Left");
+	assert_shows(stage, "file_write_and_wait  13.6ms in 200 calls, 34.0% of all");
+	stage_click(stage, "jbd2_log");
+	stage_keys(stage, "Enter");
+	assert_shows(stage, "zoomed.*\n>jbd2_log_wait_commit \\[jbd2\\]─{52}$");
+}
+
+static void test_walk_down_and_back(void)
+{
+	g_autoptr(stage_t) stage = stage_new(UI_LATENCY, "functions=do_fsync");
+
+	stage_keys(stage, "g Down g");
+	g_assert_cmpstr(stage->spec->roots[0], ==, "ext4_sync_file:mod:ext4");
+	assert_shows(stage, "profile restarts");
+	stage_keys(stage, "L R");
+	g_assert_true(stage->spec->light && stage->spec->generation == 1);
+	stage_keys(stage, "Esc");
+	g_assert_cmpstr(stage->spec->roots[0], ==, "do_fsync");
+	stage_keys(stage, "/spin Enter Esc h");
+	assert_shows(stage, "\\[1 Latency\\](.*\n)+>_raw_spin_lock");
+	stage_keys(stage, "2 Esc");
+	g_assert_cmpint(stage->spec->graph, ==, GRAPH_OFF);
+	assert_shows(stage, "\\[1 Latency\\]");
+}
+
+static void test_screens_start_nothing(void)
+{
+	g_autoptr(stage_t) stage = stage_new(UI_LATENCY, "functions=vfs_read");
+
+	stage_keys(stage, "2 3 4 Tab Tab Shift-Tab Shift-Tab");
+	assert_shows(stage, "\\[4 Trace\\](.*\n)+.*No graph is being traced");
+	stage_keys(stage, "Enter");
+	assert_shows(stage, "every function in every task.*\\(y/n\\)");
+	stage_keys(stage, "Enter");
+	g_assert_cmpuint(stage->applies, ==, 0);
+	stage_keys(stage, "Enter y");
+	g_assert_cmpint(stage->spec->graph, ==, GRAPH_TRACE);
+	stage_keys(stage, "Delete");
+	g_assert_cmpint(stage->spec->graph, ==, GRAPH_OFF);
+}
+
+static void test_trace_follows(void)
+{
+	g_autoptr(stage_t) stage = stage_new(UI_TRACE, TRACE);
+	g_autofree char *held = NULL;
+
+	assert_shows(stage, "^> 0  writer-42 +# 2.1ms +│ }$");
+	assert_shows(stage, "# 2ms +│ +jbd2_log_wait_commit \\[jbd2\\]\\(\\) \\{\n.*irq │ +handle_irq\\(\\);");
+	stage_keys(stage, "PgUp");
+	assert_shows(stage, "Held");
+	held = g_strdup(strchr(stage->screen, '\n'));
+	stage_pass(stage, 200);
+	g_assert_cmpstr(strchr(stage_screen(stage), '\n'), ==, held);
+	stage_keys(stage, "f A V");
+	assert_shows(stage, "do_fsync\\(fd=3\\) \\{(.*\n)+>.*} = -5 \\[EIO\\]");
+	assert_hides(stage, "Held");
+}
+
+static void test_trace_folds(void)
+{
+	g_autoptr(stage_t) stage = stage_new(UI_TRACE, TRACE);
+
+	stage_keys(stage, "c");
+	assert_shows(stage, "100us +│ do_fsync\\(\\) \\{...\\}\n>.*2.1ms +│ do_fsync\\(\\) \\{...\\}");
+	stage_keys(stage, "l l");
+	assert_shows(stage, "^>.*jbd2_log_wait_commit.*\\{...\\}");
+	stage_keys(stage, "Enter");
+	assert_shows(stage, "handle_irq");
+	stage_keys(stage, "e Home /commit Enter");
+	assert_shows(stage, "^>.*jbd2_log_wait_commit");
+}
+
+static void test_loss_is_marked(void)
+{
+	g_autoptr(stage_t) stage = stage_new(UI_TRACE, TRACE);
+	g_autoptr(snapshot_t) snapshot = sample_snapshot(stage->spec, 1);
+
+	snapshot->graph->health.lost = 77;
+	trace_append(snapshot->graph->trace, &(struct line){ 1000, .duration = 77, .kind = LINE_LOSS });
+	trace_append(snapshot->graph->trace,
+		     &(struct line){ 1001, .task = "sh", .text = HOSTILE_NAME, .tid = 7, .kind = LINE_SWITCH });
+	ui_set_snapshot(stage->ui, snapshot);
+	assert_shows(stage, "77 records were lost here.*\n.*\\*sh-7 .*leaves the CPU to \\\\x1b");
+	assert_shows(stage, "INCOMPLETE: 77 lost");
+}
+
+static void test_slow_against_fast(void)
+{
+	g_autoptr(stage_t) stage = stage_new(UI_LATENCY, "functions=do_fsync");
+
+	stage_keys(stage, "Enter d");
+	assert_shows(stage, "10 slow calls, from 2.1ms up, against [0-9]+ fast ones");
+	assert_shows(stage, "jbd2_log_wait_commit \\[jbd2\\] +\\+2ms +2ms +- +only in slow");
+	assert_shows(stage, "file_write_and_wait +\\+0ns +68us +68us");
+	stage_keys(stage, "Esc Enter");
+	assert_shows(stage, "2.1ms in writer \\(42\\)(.*\n)+.*ext4_sync_file");
+	stage_keys(stage, "Esc Esc");
+	g_assert_cmpint(stage->spec->graph, ==, GRAPH_OFF);
+	assert_shows(stage, "Calls of do_fsync");
+}
+
+static void test_error_chain(void)
+{
+	g_autoptr(stage_t) stage = stage_new(UI_PROFILE, PROFILE);
+
+	stage_keys(stage, "E");
+	assert_shows(stage, "Failed calls of do_fsync");
+	assert_hides(stage, "100us");
+	stage_keys(stage, "Enter");
+	assert_shows(stage, "^>.*jbd2_log_wait_commit.*<== ");
+}
+
+static void test_profile_baseline(void)
+{
+	g_autoptr(stage_t) stage = stage_new(UI_PROFILE, PROFILE);
+
+	stage_keys(stage, "m");
+	stage_pass(stage, 20);
+	stage_keys(stage, "d");
+	assert_shows(stage, "^>do_fsync +200 +400 +200us +200us .*\\+40ms");
+}
+
+int main(int argc, char **argv)
+{
+	g_test_init(&argc, &argv, NULL);
+	g_test_add_func("/screens/profile/table", test_table);
+	g_test_add_func("/screens/profile/tree", test_tree);
+	g_test_add_func("/screens/profile/callers", test_callers);
+	g_test_add_func("/screens/profile/flame", test_flame);
+	g_test_add_func("/screens/profile/walk-down-and-back", test_walk_down_and_back);
+	g_test_add_func("/screens/profile/screens-start-nothing", test_screens_start_nothing);
+	g_test_add_func("/screens/profile/baseline", test_profile_baseline);
+	g_test_add_func("/screens/trace/follows", test_trace_follows);
+	g_test_add_func("/screens/trace/folds", test_trace_folds);
+	g_test_add_func("/screens/trace/loss", test_loss_is_marked);
+	g_test_add_func("/screens/calls/slow-against-fast", test_slow_against_fast);
+	g_test_add_func("/screens/calls/error-chain", test_error_chain);
+	return g_test_run();
+}
