@@ -79,12 +79,14 @@ static int item_width(const struct action *action, const char *key)
 
 static bool is_offered(struct ui *ui, const struct action *action, unsigned int pinned)
 {
-	bool empty = ui_screen(ui) == UI_LATENCY ? !ui_sheet(ui, VIEW_WATCHES)->rows->len :
-						   !ui->snapshot->graph && ui_screen(ui) != UI_CALLS;
+	bool empty = ui_screen(ui) == UI_LATENCY ?
+			     !ui_sheet(ui, VIEW_WATCHES)->rows->len :
+			     !ui->snapshot->graph && ui_screen(ui) != UI_CALLS;
 
 	if (!action->label || (action->flags & ACTION_PINNED) != pinned)
 		return false;
-	return !empty || ui->view != ui_base_view(ui) || action->flags & (ACTION_PINNED | ACTION_STARTS);
+	return !empty || ui->view != ui_base_view(ui) ||
+	       action->flags & (ACTION_PINNED | ACTION_STARTS);
 }
 
 /*
@@ -96,7 +98,8 @@ static int draw_keys(struct ui *ui, struct area line, struct area next, unsigned
 	int total = 0;
 
 	for (const struct action *action = actions; action_exists(action); action++) {
-		g_auto(GStrv) keys = is_offered(ui, action, pinned) ? action_keys(action, ui->view) : NULL;
+		g_auto(GStrv) keys =
+			is_offered(ui, action, pinned) ? action_keys(action, ui->view) : NULL;
 		struct area start;
 
 		if (!keys)

@@ -42,11 +42,12 @@ struct session {
 };
 
 static const char *const sequences[][2] = {
-	{ "Enter", "\r" },     { "Esc", "\033" },      { "Tab", "\t" },	       { "Space", " " },
-	{ "Backspace", "\177" }, { "Delete", "\033[3~" }, { "Up", "\033OA" },     { "Down", "\033OB" },
-	{ "Right", "\033OC" }, { "Left", "\033OD" },   { "Home", "\033[1~" },  { "End", "\033OF" },
-	{ "PgUp", "\033[5~" }, { "PgDn", "\033[6~" },  { "F1", "\033OP" },     { "F10", "\033[21~" },
-	{ "Unknown", "\033[99;7q" },
+	{ "Enter", "\r" },     { "Esc", "\033" },	    { "Tab", "\t" },
+	{ "Space", " " },      { "Backspace", "\177" },	    { "Delete", "\033[3~" },
+	{ "Up", "\033OA" },    { "Down", "\033OB" },	    { "Right", "\033OC" },
+	{ "Left", "\033OD" },  { "Home", "\033[1~" },	    { "End", "\033OF" },
+	{ "PgUp", "\033[5~" }, { "PgDn", "\033[6~" },	    { "F1", "\033OP" },
+	{ "F10", "\033[21~" }, { "Unknown", "\033[99;7q" },
 };
 
 static char *screen_text(const struct session *session)
@@ -58,7 +59,8 @@ static char *screen_text(const struct session *session)
 	for (int row = 0; row < rows; row++) {
 		char line[4096];
 		size_t length = vterm_screen_get_text(vterm_obtain_screen(session->term), line,
-						      sizeof(line) - 1, (VTermRect){ row, row + 1, 0, columns });
+						      sizeof(line) - 1,
+						      (VTermRect){ row, row + 1, 0, columns });
 
 		line[MIN(length, sizeof(line) - 1)] = '\0';
 		g_string_append_printf(text, "%s\n", g_strchomp(line));
@@ -166,15 +168,19 @@ static void await_absence(struct session *session, const char *pattern)
 
 static void click(struct session *session, const char *label)
 {
-	g_autofree char *text = screen_text(session), *report = NULL;
+	g_autofree char *text = screen_text(session);
 	g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
 
 	for (int y = 0; lines[y] && session->mouse; y++) {
 		const char *at = strstr(lines[y], label);
-		long x = at ? g_utf8_pointer_to_offset(lines[y], at) + 1 : 0;
+		char report[64] = "";
 
 		if (at) {
-			report = g_strdup_printf("\033[<0;%ld;%dM\033[<0;%ld;%dm", x, y + 1, x, y + 1);
+			vterm_mouse_move(session->term, y, g_utf8_pointer_to_offset(lines[y], at),
+					 0);
+			vterm_mouse_button(session->term, 1, true, 0);
+			vterm_mouse_button(session->term, 1, false, 0);
+			vterm_output_read(session->term, report, sizeof(report) - 1);
 			send_bytes(session, report, 1);
 			return;
 		}
@@ -260,9 +266,18 @@ static const struct {
 	const char *name;
 	void (*run)(struct session *session, const char *argument);
 } commands[] = {
-	{ "keys", keys },	{ "type", type },	 { "click", click },	 { "budget", budget },
-	{ "wait", await_text }, { "gone", await_absence }, { "run", run },	 { "resize", resize },
-	{ "hangup", hang_up },	{ "exit", await_exit },	 { "print", print },	 { "lap", lap },
+	{ "keys", keys },
+	{ "type", type },
+	{ "click", click },
+	{ "budget", budget },
+	{ "wait", await_text },
+	{ "gone", await_absence },
+	{ "run", run },
+	{ "resize", resize },
+	{ "hangup", hang_up },
+	{ "exit", await_exit },
+	{ "print", print },
+	{ "lap", lap },
 	{ "restored", await_restored },
 };
 
@@ -293,7 +308,8 @@ static void start(struct session *session, char **command)
 	vterm_screen_enable_altscreen(screen, 1);
 	vterm_screen_reset(screen, 1);
 	session->raw = g_file_open_tmp(NULL, &session->raw_path, NULL);
-	if (openpty(&session->master, &slave, NULL, NULL, &window) || tcgetattr(slave, &session->modes))
+	if (openpty(&session->master, &slave, NULL, NULL, &window) ||
+	    tcgetattr(slave, &session->modes))
 		err(1, "openpty");
 	fcntl(session->master, F_SETFD, FD_CLOEXEC);
 	session->acted = g_get_monotonic_time();

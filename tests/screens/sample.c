@@ -14,9 +14,16 @@ static void add_call(struct watch *watch, uint64_t duration, const char *task, b
 {
 	struct call *call = call_new();
 
-	*call = (struct call){ NS_PER_S, duration, g_strdup(watch->name), g_strdup(task),
-			       g_strdup("fd=3, count=4096"), g_strdup(failed ? "-5 [EIO]" : "0"), 42,
-			       1, failed, g_strsplit("ksys_read do_syscall_64", " ", -1) };
+	*call = (struct call){ NS_PER_S,
+			       duration,
+			       g_strdup(watch->name),
+			       g_strdup(task),
+			       g_strdup("fd=3, count=4096"),
+			       g_strdup(failed ? "-5 [EIO]" : "0"),
+			       42,
+			       1,
+			       failed,
+			       g_strsplit("ksys_read do_syscall_64", " ", -1) };
 	g_ptr_array_add(watch->calls, call);
 }
 
@@ -27,10 +34,12 @@ static void add_causes(struct watch *watch, const struct spec *spec, unsigned in
 
 	if (spec->by) {
 		watch->by = g_strdup(spec->by);
-		add_samples(&watch_part(watch, "reader", "comm == reader")->histogram, 95 * seconds, 300000);
+		add_samples(&watch_part(watch, "reader", "comm == reader")->histogram, 95 * seconds,
+			    300000);
 		add_samples(&watch_part(watch, HOSTILE_NAME, "comm == " HOSTILE_NAME)->histogram,
 			    5 * seconds, 5000000);
-		add_samples(&watch_part(watch, "other", NULL)->histogram, strlen(watch->name) * seconds, 2000);
+		add_samples(&watch_part(watch, "other", NULL)->histogram,
+			    strlen(watch->name) * seconds, 2000);
 	}
 	if (spec->off_cpu) {
 		watch->has_waits = true;
@@ -71,8 +80,13 @@ static struct watch *sample_watch(const struct spec *spec, const char *name, uns
 	return watch;
 }
 
-static const char *const functions[] = { NULL, "do_fsync", "ext4_sync_file [ext4]", "file_write_and_wait",
-					 "jbd2_log_wait_commit [jbd2]", "_raw_spin_lock", "handle_irq" };
+static const char *const functions[] = { NULL,
+					 "do_fsync",
+					 "ext4_sync_file [ext4]",
+					 "file_write_and_wait",
+					 "jbd2_log_wait_commit [jbd2]",
+					 "_raw_spin_lock",
+					 "handle_irq" };
 enum { FSYNC = 1, SYNC_FILE, WRITE, COMMIT, LOCK, IRQ };
 
 static char *label(G_GNUC_UNUSED void *data, uint64_t function)
@@ -91,7 +105,7 @@ static void enter(struct player *player, uint64_t function)
 {
 	const struct record_detail detail = { .text = function == FSYNC ? "fd=3" : NULL };
 	const struct record record = { RECORD_ENTRY, player->context, .depth = player->depth, 42,
-				       player->time, function, .detail = &detail };
+				       player->time, function,	      .detail = &detail };
 
 	player->starts[player->depth++] = player->time;
 	assembler_feed(player->assembler, &record, 1);
@@ -102,7 +116,8 @@ static void leave(struct player *player, uint64_t function, uint64_t us, bool fa
 	const struct record_detail detail = { .result_text = failed ? "-5 [EIO]" : "0",
 					      .result = failed ? -5 : 0,
 					      .marks = MARK_RESULT | (failed ? MARK_FAILED : 0) };
-	struct record record = { RECORD_EXIT, player->context, .tid = 42, .function = function, .detail = &detail };
+	struct record record = { RECORD_EXIT, player->context, .tid = 42, .function = function,
+				 .detail = &detail };
 
 	record.depth = --player->depth;
 	record.time = player->time += us * NS_PER_US;
@@ -164,7 +179,8 @@ struct catalog *sample_catalog(void)
 {
 	static const struct entry entries[] = {
 		{ "vfs_readv", NULL, "ssize_t vfs_readv(struct file *file)" },
-		{ "vfs_read", NULL, "ssize_t vfs_read(struct file *file, char *buf, size_t count)" },
+		{ "vfs_read", NULL,
+		  "ssize_t vfs_read(struct file *file, char *buf, size_t count)" },
 		{ "vfs_write" },
 		{ "very_fast_spread" },
 		{ "do_fsync" },

@@ -71,8 +71,9 @@ struct stage *stage_new_at(enum ui_screen first, const char *options, const char
 {
 	static char *extensions[] = { ".json", ".txt", ".trace.json", NULL };
 	struct stage *stage = g_new(struct stage, 1);
-	const struct ui_host host = { stage,   apply, reset,	    list_names, count_calls,   save,
-				      suspend, quit,  stop_reading, write_file, config_folder, extensions };
+	const struct ui_host host = { stage,	    apply,	reset,	       list_names,
+				      count_calls,  save,	suspend,       quit,
+				      stop_reading, write_file, config_folder, extensions };
 	g_auto(GStrv) words = g_strsplit(options, " ", -1);
 
 	*stage = (struct stage){ .spec = spec_new(), .seconds = 10, .width = 80, .height = 24 };

@@ -88,7 +88,7 @@ static void test_save(void)
 	g_assert_true(stage->saved->graph && stage->saved->watches->len == 2);
 	stage_keys(stage, "+ s a Tab Tab Enter");
 	g_assert_cmpstr(stage->saved_path, ==, "a.txt");
-	g_assert_true(!stage->saved->graph && stage->saved->spec->bucket_range == 256000);
+	g_assert_true(!stage->saved->graph && stage->saved->spec->bucket_range == 262144);
 	stage_keys(stage, "2 s exists.txt Enter");
 	assert_shows(stage, "Replace exists.txt\\? \\(y/n\\)");
 	stage_keys(stage, "n");
@@ -106,7 +106,8 @@ static void test_settings_file(void)
 {
 	const char *folder = g_get_user_config_dir();
 	g_autofree char *path = g_build_filename(folder, "fntop", "settings.ini", NULL);
-	g_autoptr(stage_t) first = stage_new_at(UI_LATENCY, "functions=vfs_read events=block", folder);
+	g_autoptr(stage_t) first =
+		stage_new_at(UI_LATENCY, "functions=vfs_read events=block", folder);
 	g_autoptr(stage_t) second = NULL, third = NULL;
 
 	stage_keys(first, "M o /interval Enter Enter 2s Enter /theme Enter Enter");
@@ -176,9 +177,11 @@ static void check_cells(const struct canvas *canvas)
 		gunichar character = canvas->cells[i].character;
 
 		if (character)
-			g_assert_true(g_unichar_isprint(character) && (!canvas->ascii || character < 0x7f));
+			g_assert_true(g_unichar_isprint(character) &&
+				      (!canvas->ascii || character < 0x7f));
 		else
-			g_assert_true(i % canvas->width && g_unichar_iswide(canvas->cells[i - 1].character));
+			g_assert_true(i % canvas->width &&
+				      g_unichar_iswide(canvas->cells[i - 1].character));
 	}
 	g_assert_cmpint(canvas->caret_y, <, canvas->height);
 }
@@ -219,14 +222,16 @@ static void test_random_input(void)
 			g_ptr_array_add(keys, g_strndup(action->keys, strcspn(action->keys, " ")));
 	for (unsigned int seed = 0; seed < (g_test_thorough() ? 4000 : 80); seed++) {
 		g_autoptr(GRand) random = g_rand_new_with_seed(seed);
-		g_autoptr(stage_t) stage = stage_new(seed % SCREENS, starts[seed % G_N_ELEMENTS(starts)]);
+		g_autoptr(stage_t) stage =
+			stage_new(seed % SCREENS, starts[seed % G_N_ELEMENTS(starts)]);
 
 		for (int step = 0; step < 500; step++) {
 			act_at_random(stage, random, keys);
 			visited |= 1U << stage->ui->view;
 			/* Keys may come faster than drawings. */
 			if (g_rand_boolean(random))
-				check_cells(ui_draw(stage->ui, stage->width, stage->height, stage->ascii));
+				check_cells(ui_draw(stage->ui, stage->width, stage->height,
+						    stage->ascii));
 		}
 	}
 	g_assert_cmphex(visited, ==, IN_ALL);

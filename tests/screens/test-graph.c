@@ -23,7 +23,8 @@ static void test_table(void)
 	assert_shows(stage, "Function +Min +Calls/s$");
 	stage->width = 200;
 	stage_keys(stage, "o /fields Enter Delete Esc Esc");
-	assert_shows(stage, "Total +Net +Self +NetSelf +Avg +Min +Max +.Count +Share +Calls/s +Tracer");
+	assert_shows(stage,
+		     "Total +Net +Self +NetSelf +Avg +Min +Max +.Count +Share +Calls/s +Tracer");
 }
 
 static void test_tree(void)
@@ -58,7 +59,8 @@ static void test_flame(void)
 	g_autoptr(stage_t) stage = stage_new(UI_PROFILE, PROFILE);
 
 	stage_keys(stage, "t t");
-	assert_shows(stage, "^>do_fsync─{71}\n.*│ext4_sync_file.*\n.*│file_write_and_wait +│jbd2_log");
+	assert_shows(stage,
+		     "^>do_fsync─{71}\n.*│ext4_sync_file.*\n.*│file_write_and_wait +│jbd2_log");
 	stage_keys(stage, "Down Down Left");
 	assert_shows(stage, "file_write_and_wait  13.6ms in 200 calls, 34.0% of all");
 	stage_click(stage, "jbd2_log");
@@ -105,8 +107,10 @@ static void test_trace_follows(void)
 	g_autoptr(stage_t) stage = stage_new(UI_TRACE, TRACE);
 	g_autofree char *held = NULL;
 
-	assert_shows(stage, "^> 0  writer-42 +# 2.1ms +│ }$");
-	assert_shows(stage, "# 2ms +│ +jbd2_log_wait_commit \\[jbd2\\]\\(\\) \\{\n.*irq │ +handle_irq\\(\\);");
+	assert_shows(stage, "^> 0  writer-42 +#  2.1ms +│ }$");
+	assert_shows(
+		stage,
+		"# +2ms +│ +jbd2_log_wait_commit \\[jbd2\\]\\(\\) \\{\n.*irq │ +handle_irq\\(\\);");
 	stage_keys(stage, "PgUp");
 	assert_shows(stage, "Held");
 	held = g_strdup(strchr(stage->screen, '\n'));
@@ -122,7 +126,8 @@ static void test_trace_folds(void)
 	g_autoptr(stage_t) stage = stage_new(UI_TRACE, TRACE);
 
 	stage_keys(stage, "c");
-	assert_shows(stage, "100us +│ do_fsync\\(\\) \\{...\\}\n>.*2.1ms +│ do_fsync\\(\\) \\{...\\}");
+	assert_shows(stage,
+		     "100us +│ do_fsync\\(\\) \\{...\\}\n>.*2.1ms +│ do_fsync\\(\\) \\{...\\}");
 	stage_keys(stage, "l l");
 	assert_shows(stage, "^>.*jbd2_log_wait_commit.*\\{...\\}");
 	stage_keys(stage, "Enter");
@@ -137,9 +142,11 @@ static void test_loss_is_marked(void)
 	g_autoptr(snapshot_t) snapshot = sample_snapshot(stage->spec, 1);
 
 	snapshot->graph->health.lost = 77;
-	trace_append(snapshot->graph->trace, &(struct line){ 1000, .duration = 77, .kind = LINE_LOSS });
 	trace_append(snapshot->graph->trace,
-		     &(struct line){ 1001, .task = "sh", .text = HOSTILE_NAME, .tid = 7, .kind = LINE_SWITCH });
+		     &(struct line){ 1000, .duration = 77, .kind = LINE_LOSS });
+	trace_append(snapshot->graph->trace,
+		     &(struct line){ 1001, .task = "sh", .text = HOSTILE_NAME, .tid = 7,
+				     .kind = LINE_SWITCH });
 	ui_set_snapshot(stage->ui, snapshot);
 	assert_shows(stage, "77 records were lost here.*\n.*\\*sh-7 .*leaves the CPU to \\\\x1b");
 	assert_shows(stage, "INCOMPLETE: 77 lost");

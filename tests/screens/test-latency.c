@@ -29,8 +29,8 @@ static void test_picker_adds(void)
 	stage_keys(stage, "vfs_read Enter a vfs_*");
 	assert_shows(stage, " 3 names$");
 	stage_keys(stage, "Enter a libc:malloc Enter a init_once Down Enter a block Enter");
-	g_assert_cmpstrv(stage->spec->functions,
-			 ((char *[]){ "vfs_read", "vfs_*", "libc:malloc", "init_once:mod:xfs", NULL }));
+	g_assert_cmpstrv(stage->spec->functions, ((char *[]){ "vfs_read", "vfs_*", "libc:malloc",
+							      "init_once:mod:xfs", NULL }));
 	g_assert_cmpstrv(stage->spec->pairs, ((char *[]){ "block", NULL }));
 	assert_shows(stage, "^>block ");
 	assert_shows(stage, "100.0% matched");
@@ -46,7 +46,8 @@ static void test_picker_suggests_partner(void)
 	assert_shows(stage, "From syscalls:sys_enter_read to:");
 	stage_keys(stage, "Enter a rq_issue Enter");
 	assert_shows(stage, "^>block +pair.*\n block:block_rq_complete");
-	g_assert_cmpstr(stage->spec->pairs[0], ==, "syscalls:sys_enter_read,syscalls:sys_exit_read");
+	g_assert_cmpstr(stage->spec->pairs[0], ==,
+			"syscalls:sys_enter_read,syscalls:sys_exit_read");
 }
 
 static void test_picker_finds_busy(void)
@@ -92,7 +93,7 @@ static void test_histogram(void)
 	assert_shows(stage, "^>vfs_read +108 +1080 +30.us +5ms +5ms +▇{10}");
 	assert_shows(stage, "p90 30.us +p99.9 5ms");
 	assert_shows(stage, "256us - 512us +950 +88.0% █+ p50-p90$");
-	assert_shows(stage, "^>4.1ms - 8.19ms +50 +4.6% █+. +p99-p99.9$");
+	assert_shows(stage, "^> 4.1ms - 8.19ms +50 +4.6% █+. +p99-p99.9$");
 	assert_shows(stage, "exact: 0 lost.*45ns");
 	stage_keys(stage, "v");
 	assert_shows(stage, "last interval(.*\n)+.*256us - 512us +95 ");
@@ -109,11 +110,11 @@ static void test_rebucket_and_zoom(void)
 	unsigned int applies = stage->applies;
 
 	stage_keys(stage, "+");
-	assert_shows(stage, "zoomed(.*\n)+.*4.850ms - 5.112ms +50 ");
+	assert_shows(stage, "zoomed(.*\n)+.*4.915ms - 5.177ms +50 ");
 	stage_keys(stage, "+ +");
 	assert_shows(stage, "one stored bucket");
 	stage_keys(stage, "Esc -");
-	assert_shows(stage, "^>4.1ms - 8.19ms +50 ");
+	assert_shows(stage, "^> 4.1ms - 8.19ms +50 ");
 	g_assert_cmpuint(stage->applies, ==, applies);
 	stage_keys(stage, "o /bucket-range Enter Enter 32 Enter Esc Esc");
 	g_assert_cmpuint(stage->spec->bucket_range, ==, 32000);

@@ -226,11 +226,11 @@ void histogram_zoom_in(struct ui *ui)
 	const struct row *row = sheet_current(ui_sheet(ui, VIEW_HISTOGRAM));
 	const struct histogram *histogram;
 	const struct bar *bar;
-struct layout layout;
-uint64_t step;
-uint32_t last;
+	struct layout layout;
+	uint64_t step;
+	uint32_t last;
 
-if (!row)
+	if (!row)
 		return;
 	bar = row->item;
 	histogram = latency_histogram(ui, latency_watch(ui));

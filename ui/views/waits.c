@@ -67,8 +67,7 @@ void stack_draw(GStrv stack, struct area area)
 {
 	unsigned int frames = list_length(stack), shown = 0;
 	int needed = area.height ? ((int)frames + area.height - 1) / area.height : 0;
-	int lanes = CLAMP(needed, 1, MAX(1, area.width / FRAME_WIDTH)),
-	    width = area.width / lanes;
+	int lanes = CLAMP(needed, 1, MAX(1, area.width / FRAME_WIDTH)), width = area.width / lanes;
 
 	for (int i = 0; i < lanes; i++) {
 		struct area column = area_left(&area, width);

@@ -278,7 +278,8 @@ void sheet_select(struct sheet *sheet, uint64_t id)
 	sheet->selected = id;
 	sheet->touched = true;
 	sheet_arrange(sheet);
-	sheet->top = top;
+	/* What lies below the row is the likely reason for going there. */
+	sheet->top = MAX(top, sheet->cursor - sheet->body.height * 2 / 3);
 }
 
 void sheet_rewind(struct sheet *sheet)
