@@ -189,7 +189,7 @@ static void draw_status(struct ui *ui, struct area line)
 		draw_health(health, line);
 }
 
-/* It covers the last rows of the view, so that nothing moves when it comes and goes. */
+/* It covers the rows above the last, so that nothing moves when it comes and goes. */
 static void draw_notice(const struct ui *ui, struct area area)
 {
 	g_autofree char *text = ui->notice_role == ROLE_BAD ?
@@ -227,7 +227,7 @@ const struct canvas *ui_draw(struct ui *ui, int width, int height, bool ascii)
 	views[ui->view]->draw(ui, area);
 	draw_status(ui, status);
 	if (ui->notice)
-		draw_notice(ui, area);
+		draw_notice(ui, (struct area){ &ui->canvas, 0, 0, width, height - 1 });
 	ui->changed = false;
 	return &ui->canvas;
 }

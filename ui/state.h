@@ -89,6 +89,7 @@ struct latency {
 	GArray *zooms; /* struct layout */
 	uint64_t zoomed; /* the row of the watch that `zooms` are of */
 	uint64_t tallest;
+	int lines; /* that the histogram has on the screen */
 	GPtrArray *narrowings; /* for each filter that Enter added, the breakdown before it */
 };
 

@@ -113,12 +113,12 @@ static void test_rebucket_and_zoom(void)
 	assert_shows(stage, "zoomed(.*\n)+.*4.915ms - 5.177ms +50 ");
 	stage_keys(stage, "+ +");
 	assert_shows(stage, "one stored bucket");
-	stage_keys(stage, "Esc -");
+	stage_keys(stage, "Esc - -");
 	assert_shows(stage, "^> 4.1ms - 8.19ms +50 ");
 	g_assert_cmpuint(stage->applies, ==, applies);
 	stage_keys(stage, "o /bucket-range Enter Enter 32 Enter Esc Esc");
 	g_assert_cmpuint(stage->spec->bucket_range, ==, 32000);
-	assert_shows(stage, "288us - 320us +950 (.*\n)+.* - \\.\\.\\. +50 ");
+	assert_shows(stage, "286.7us - 319.5us +950 (.*\n)+.* - \\.\\.\\. +50 ");
 	stage_keys(stage, "o /max-lat Enter Enter 1 Enter");
 	assert_shows(stage, "Error: max-latency must be");
 	g_assert_cmpuint(stage->spec->max_latency, ==, 0);

@@ -44,6 +44,23 @@ GArray *histogram_rows(const struct ui *ui, const struct histogram *histogram,
 	return g_array_set_size(bars, used);
 }
 
+/* Where the rows outnumber the lines, each run of empty ones becomes one. */
+static void squeeze(GArray *rows, int lines)
+{
+	struct bar *bars = (struct bar *)rows->data;
+	unsigned int kept = 0;
+
+	if ((int)rows->len <= lines)
+		return;
+	for (unsigned int i = 0; i < rows->len; i++) {
+		if (kept && !bars[i].count && !bars[kept - 1].count)
+			bars[kept - 1].high = bars[i].high;
+		else
+			bars[kept++] = bars[i];
+	}
+	g_array_set_size(rows, kept);
+}
+
 /* Linear edges get as many digits as it takes to tell one from the next. */
 static struct figure edge_text(uint64_t ns, const struct layout *layout)
 {
@@ -127,6 +144,7 @@ void histogram_sketch(const struct ui *ui, const struct histogram *histogram, st
 	g_autoptr(GArray) bars = histogram_rows(ui, histogram, &layout);
 	uint64_t tallest = tallest_of(bars, false);
 
+	squeeze(bars, area.height);
 	area_left(&area, 1);
 	area_right(&area, 1);
 	for (unsigned int i = 0; i < bars->len; i++) {
@@ -134,8 +152,6 @@ void histogram_sketch(const struct ui *ui, const struct histogram *histogram, st
 		g_autofree char *label = NULL;
 		struct area line;
 
-		if (!bar.count && (int)bars->len > area.height + (int)i)
-			continue;
 		/* The last line that there is room for takes all the rest. */
 		while (area.height == 1 && i + 1 < bars->len) {
 			bar.high = g_array_index(bars, struct bar, ++i).high;
@@ -166,6 +182,7 @@ static void add_bars(struct ui *ui, struct sheet *sheet, const struct histogram 
 					    histogram_layout(ui, histogram);
 
 	latency->bars = histogram_rows(ui, histogram, &layout);
+	squeeze(latency->bars, latency->lines);
 	latency->tallest =
 		tallest_of(latency->bars, zooms->len || ui->preferences.choice[PREFER_OUTLIERS]);
 	for (unsigned int i = 0; i < latency->bars->len; i++) {
@@ -206,14 +223,19 @@ static void build(struct ui *ui, struct sheet *sheet)
 	if (watch)
 		add_bars(ui, sheet, latency_histogram(ui, watch));
 	sheet_arrange(sheet);
+	sheet->touched &= sheet_find(sheet, sheet->selected) != NULL;
 	if (watch && !sheet->touched)
 		rest_cursor(ui, sheet, latency_histogram(ui, watch));
 }
 
 void histogram_draw(struct ui *ui, struct area area)
 {
-	struct sheet *sheet = ui_sheet(ui, VIEW_HISTOGRAM);
+	struct sheet *sheet;
 
+	if (ui->latency.lines != area.height)
+		ui->stale |= IN(HISTOGRAM);
+	ui->latency.lines = area.height;
+	sheet = ui_sheet(ui, VIEW_HISTOGRAM);
 	if (sheet->rows->len)
 		sheet_draw(sheet, area, ui->view == VIEW_HISTOGRAM);
 	else

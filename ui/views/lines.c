@@ -100,7 +100,8 @@ static void draw_call(const struct painter *painter, const struct row *row, enum
 			   item->folded		   ? " {...}" :
 						     " {");
 	}
-	if (ending(item))
+	if (ending(item) &&
+	    (line->kind == LINE_LEAF || item->folded || ending(item)->marks & MARK_FAILED))
 		draw_result(painter, ending(item), &area);
 	if (line->caller && (spec->retaddr || painter->everything || line->kind == LINE_FUNCTION))
 		area_printf(&area, ROLE_FAINT, " <-%s", line->caller);
