@@ -31,13 +31,20 @@ libmodel_a_SOURCES = \
 	src/model/value.c \
 	src/model/watch.c
 libdecode_a_SOURCES =
-libkernel_a_SOURCES =
+libkernel_a_SOURCES = \
+	src/kernel/functions.c \
+	src/kernel/gate.c \
+	src/kernel/kernel.c \
+	src/kernel/link.c \
+	src/kernel/symbols.c \
+	src/kernel/tasks.c \
+	src/kernel/types.c
 libcollect_a_SOURCES =
 libexport_a_SOURCES = src/export/latency_text.c
 libui_a_SOURCES =
 
 # bpf/NAME.bpf.c becomes <NAME.skel.h>.
-skeletons =
+skeletons = skeletons/follow.skel.h skeletons/tasks.skel.h
 BUILT_SOURCES = $(skeletons)
 CLEANFILES = $(skeletons) $(skeletons:.skel.h=.bpf.o)
 bpf_flags = -target bpf -mcpu=v3 -g -O2 -Wall -Wextra -Wno-unused-parameter $(WERROR) \

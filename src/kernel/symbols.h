@@ -26,6 +26,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(symbols_t, symbols_unref)
 bool symbols_need_addresses(const struct symbols *symbols, GError **error);
 /* The function that holds an address, or NULL. */
 const struct symbol *symbols_find(const struct symbols *symbols, uint64_t address);
+uint64_t symbols_size(const struct symbols *symbols, const struct symbol *symbol);
 /* "name [module]", or the address in hexadecimal. */
 char *symbols_label(const struct symbols *symbols, uint64_t address);
 /* "name+0x6e/0xe0 [module]" */

@@ -30,3 +30,9 @@ GArray *tasks_of_process(pid_t pid, GError **error);
 
 /* Opens the folder of a cgroup, given in full or from the root of the hierarchy; or returns -1. */
 int tasks_open_cgroup(const char *path, GError **error);
+uint64_t tasks_cgroup_id(const char *path, GError **error); /* 0 on failure */
+char *tasks_cgroup_root(void); /* where the hierarchy is mounted, or NULL */
+
+bool tasks_in_initial_namespace(void);
+/* Whether a thread is known to be gone. From inside a pid namespace that cannot be told. */
+bool tasks_has_ended(uint32_t tid);

@@ -50,8 +50,7 @@ bool pattern_matches(const char *pattern, const char *name, const char *module)
 	return fnmatch(wanted, module, 0) == 0 && (!*glob || name_matches(glob, name));
 }
 
-/* Cuts "name [module]" after the name, and returns the module or NULL. */
-static char *split_label(char *label)
+char *label_split(char *label)
 {
 	char *bracket = strstr(label, " [");
 
@@ -64,7 +63,7 @@ static char *split_label(char *label)
 bool patterns_match_label(GStrv patterns, const char *label)
 {
 	g_autofree char *name = g_strdup(label);
-	const char *module = split_label(name);
+	const char *module = label_split(name);
 
 	for (; patterns && *patterns; patterns++)
 		if (pattern_matches(*patterns, name, module))
@@ -80,7 +79,7 @@ char *function_label(const char *name, const char *module)
 char *label_pattern(const char *label)
 {
 	g_autofree char *name = g_strdup(label);
-	const char *module = split_label(name);
+	const char *module = label_split(name);
 
 	return g_strconcat(name, module ? MODULE_MARK : NULL, module, NULL);
 }

@@ -21,3 +21,4 @@ bool function_is_piece(const char *name);
 
 char *function_label(const char *name, const char *module); /* "name [module]" */
 char *label_pattern(const char *label); /* the pattern that selects just that function */
+char *label_split(char *label); /* cuts it after the name; returns the module, or NULL */

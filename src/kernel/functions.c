@@ -1,0 +1,175 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "kernel/functions.h"
+
+#include <errno.h>
+#include <string.h>
+
+#include "kernel/kernel.h"
+#include "model/pattern.h"
+#include "model/text.h"
+
+static void add(struct functions *functions, const char *name, const char *module, uint32_t line)
+{
+	struct function function = {
+		.name = g_string_chunk_insert(functions->strings, name),
+		.module = module ? g_string_chunk_insert_const(functions->strings, module) : NULL,
+		.line = line,
+	};
+
+	g_array_append_val(functions->all, function);
+}
+
+static bool read_traceable(struct functions *functions, const char *tracefs, GError **error)
+{
+	g_autofree char *path = g_build_filename(tracefs, "available_filter_functions", NULL);
+	g_autofree char *text = NULL;
+	g_autoptr(GError) cause = NULL;
+	uint32_t number = 0;
+
+	if (!g_file_get_contents(path, &text, NULL, &cause)) {
+		if (cause->code != G_FILE_ERROR_NOENT || kernel_is_locked_down())
+			return kernel_refusal(error, cause->code == G_FILE_ERROR_IO ? EIO : EPERM,
+					      _("list the kernel's functions"));
+		return fail(error, ERROR_UNSUPPORTED,
+			    _("this kernel cannot trace functions; it must be built with CONFIG_DYNAMIC_FTRACE"));
+	}
+	for (char *rest = text; rest && *rest;) {
+		char *name = strsep(&rest, "\n"), *module = label_split(name);
+
+		number++;
+		/* A weak function that was replaced keeps its line, under this name. */
+		if (!g_str_has_prefix(name, "__ftrace_invalid_address__"))
+			add(functions, name, module, number);
+	}
+	return true;
+}
+
+static bool read_symbols(struct functions *functions, GError **error)
+{
+	g_autoptr(symbols_t) symbols = symbols_load(error);
+
+	for (unsigned int i = 0; symbols && i < symbols->all->len; i++) {
+		const struct symbol *symbol = &g_array_index(symbols->all, struct symbol, i);
+
+		add(functions, symbol->name, symbol->module, 0);
+	}
+	return symbols;
+}
+
+static void mark_ambiguous(struct functions *functions)
+{
+	g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+
+	for (unsigned int i = 0; i < functions->all->len; i++) {
+		struct function *function = &g_array_index(functions->all, struct function, i);
+		struct function *twin = g_hash_table_lookup(seen, function->name);
+
+		if (twin)
+			twin->ambiguous = function->ambiguous = true;
+		else
+			g_hash_table_insert(seen, (char *)function->name, function);
+	}
+}
+
+struct functions *functions_load(const char *tracefs, GError **error)
+{
+	g_autoptr(functions_t) functions = g_atomic_rc_box_new0(struct functions);
+
+	functions->all = g_array_new(false, false, sizeof(struct function));
+	functions->strings = g_string_chunk_new(1 << 16);
+	if (!(tracefs ? read_traceable(functions, tracefs, error) : read_symbols(functions, error)))
+		return NULL;
+	mark_ambiguous(functions);
+	return g_steal_pointer(&functions);
+}
+
+struct functions *functions_ref(struct functions *functions)
+{
+	return g_atomic_rc_box_acquire(functions);
+}
+
+static void functions_clear(void *data)
+{
+	struct functions *functions = data;
+
+	g_array_unref(functions->all);
+	g_string_chunk_free(functions->strings);
+}
+
+void functions_unref(struct functions *functions)
+{
+	if (functions)
+		g_atomic_rc_box_release_full(functions, functions_clear);
+}
+
+static void explain_absence(const struct functions *functions, const char *pattern, GError **error)
+{
+	g_autofree char *name = g_strndup(pattern, strcspn(pattern, ":"));
+	struct nearest *nearest = nearest_new(name);
+	g_autoptr(symbols_t) symbols = pattern_is_glob(pattern) ? NULL : symbols_load(NULL);
+	const char *cause = _("It may be inlined, or in a module that is not loaded.");
+	g_autofree char *hint = NULL;
+
+	for (unsigned int i = 0; i < functions->all->len; i++)
+		nearest_offer(nearest, g_array_index(functions->all, struct function, i).name);
+	hint = nearest_finish(nearest);
+	for (unsigned int i = 0; symbols && i < symbols->all->len; i++) {
+		const struct symbol *symbol = &g_array_index(symbols->all, struct symbol, i);
+
+		if (pattern_matches(pattern, symbol->name, symbol->module))
+			cause = _("The kernel has it, but built it without a hook (notrace); watch its caller.");
+	}
+	error_set(error, ERROR_FAILED, _("no traceable function matches '%s'. %s%s"), pattern, cause,
+		  hint);
+}
+
+GPtrArray *functions_match(const struct functions *functions, const char *pattern, GError **error)
+{
+	g_autoptr(GPtrArray) matches = g_ptr_array_new();
+	size_t literal = strcspn(pattern, "*?[\\:");
+
+	for (unsigned int i = 0; i < functions->all->len; i++) {
+		struct function *function = &g_array_index(functions->all, struct function, i);
+
+		if ((!literal || *pattern == *function->name) &&
+		    strncmp(pattern, function->name, literal) == 0 &&
+		    pattern_matches(pattern, function->name, function->module))
+			g_ptr_array_add(matches, function);
+	}
+	if (matches->len)
+		return g_steal_pointer(&matches);
+	if (error)
+		explain_absence(functions, pattern, error);
+	return NULL;
+}
+
+static const struct denial {
+	const char *reason;
+	const char *const *globs;
+} denials[] = {
+	{ N_("BPF hooks call it themselves"),
+	  (const char *const[]){ "__bpf_prog_*", "__bpf_tramp_*", "bpf_get_*", "bpf_ktime_*",
+				 "bpf_probe_read*", "bpf_ringbuf_*", "*htab_*", "*migrate_disable",
+				 "*migrate_enable", "preempt_count_*", "*rcu_read_lock*",
+				 "*rcu_read_unlock*", "copy_from_kernel_nofault*", NULL } },
+	{ N_("a BPF hook on a spin lock can deadlock the machine"),
+	  (const char *const[]){ "*_raw_spin_*", "*queued_spin_*", "*res_spin_*", "pv_wait*",
+				 "kvm_wait", NULL } },
+	{ N_("it runs where RCU is not watching, which BPF hooks rely on"),
+	  (const char *const[]){ "ct_*_enter*", "ct_*_exit*", "rcu_irq_e*", "rcu_nmi_*",
+				 "rcu_is_watching", "arch_cpu_idle", "default_idle*", NULL } },
+	{ N_("it never returns"),
+	  (const char *const[]){ "do_exit", "do_group_exit", "do_task_dead", "make_task_dead",
+				 "__*_sys_exit", "__*_sys_exit_group", "kthread_exit",
+				 "*_and_kthread_exit", "kthread_complete_and_exit",
+				 "cpu_startup_entry", "panic", NULL } },
+};
+
+const char *function_denial(const char *name)
+{
+	for (size_t i = 0; i < G_N_ELEMENTS(denials); i++)
+		for (const char *const *glob = denials[i].globs; *glob; glob++)
+			if (pattern_matches(*glob, name, NULL))
+				return _(denials[i].reason);
+	return NULL;
+}
