@@ -16,6 +16,15 @@ all_libraries = libui.a libexport.a libcollect.a libkernel.a libdecode.a $(model
 	$(KERNEL_LIBS) $(FILES_LIBS) $(CURSES_LIBS)
 LDADD = $(all_libraries)
 
+bin_PROGRAMS = fntop
+fntop_SOURCES = \
+	src/batch.c \
+	src/cli.c \
+	src/doctor.c \
+	src/main.c \
+	src/screens.c \
+	src/session.c
+
 libmodel_a_SOURCES = \
 	src/model/call.c \
 	src/model/catalog.c \
@@ -32,14 +41,23 @@ libmodel_a_SOURCES = \
 	src/model/watch.c
 libdecode_a_SOURCES =
 libkernel_a_SOURCES = \
+	src/kernel/command.c \
+	src/kernel/events.c \
 	src/kernel/functions.c \
 	src/kernel/gate.c \
 	src/kernel/kernel.c \
 	src/kernel/link.c \
 	src/kernel/symbols.c \
 	src/kernel/tasks.c \
-	src/kernel/types.c
-libcollect_a_SOURCES =
+	src/kernel/types.c \
+	src/kernel/user.c
+libcollect_a_SOURCES = \
+	src/collect/collector.c \
+	src/collect/job.c \
+	src/collect/jobs.c \
+	src/collect/ledger.c \
+	src/collect/survey.c \
+	src/collect/watch_source.c
 libexport_a_SOURCES = src/export/latency_text.c
 libui_a_SOURCES =
 

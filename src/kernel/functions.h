@@ -4,6 +4,12 @@
 
 #include "model/error.h"
 
+#ifdef __x86_64__
+#define SYSCALL_PREFIX "__x64_sys_"
+#else
+#define SYSCALL_PREFIX "__arm64_sys_"
+#endif
+
 struct function {
 	const char *name;
 	const char *module; /* NULL if built in */

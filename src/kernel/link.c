@@ -5,6 +5,11 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+bool link_has_multi(struct types *types)
+{
+	return types_enumerator(types, "bpf_attach_type", "BPF_TRACE_FEXIT_MULTI") >= 0;
+}
+
 void link_prepare_multi(struct bpf_program *program, int attach_type)
 {
 	bpf_program__set_type(program, BPF_PROG_TYPE_TRACING);

@@ -4,7 +4,10 @@
 
 #include <bpf/libbpf.h>
 
-#include "model/error.h"
+#include "kernel/types.h"
+
+/* Whether the kernel knows the tracing multi kinds. It may still be built without them. */
+bool link_has_multi(struct types *types);
 
 /*
  * Before loading: makes a program in a section that libbpf does not know into one of a tracing

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #define AT(type, member) SETTING_##type, offsetof(struct spec, member)
+#define KEEPS (RESTARTS_GRAPH | REHOOKS_FOCUS)
 
 static const char *const engines[] = { "auto", "bpf", "ftrace", NULL };
 static const char *const tracers[] = { "function_graph", "function", NULL };
@@ -44,9 +45,9 @@ const struct setting settings[] = {
 	  N_("Count only calls for which 'KEY OP VALUE' holds") },
 	{ "off-cpu", 0, AT(FLAG, off_cpu), GROUP_CAUSE, FOR_LATENCY, RESTARTS_FOCUS, NULL,
 	  N_("Split the time into running and the kinds of waiting") },
-	{ "slow", 0, AT(THRESHOLD, slow), GROUP_CAUSE, FOR_ALL, RESTARTS_GRAPH, "TIME|pNN",
+	{ "slow", 0, AT(THRESHOLD, slow), GROUP_CAUSE, FOR_ALL, KEEPS, "TIME|pNN",
 	  N_("Keep calls that take at least this long"), .bare_unit = NS_PER_US },
-	{ "errors", 0, AT(FLAG, errors), GROUP_CAUSE, FOR_ALL, RESTARTS_GRAPH, NULL,
+	{ "errors", 0, AT(FLAG, errors), GROUP_CAUSE, FOR_ALL, KEEPS, NULL,
 	  N_("Keep calls that fail") },
 
 	{ "use-nsec", 'n', AT(FLAG, nsec), GROUP_BUCKETS, FOR_LATENCY, 0, NULL,
@@ -130,7 +131,7 @@ const struct setting settings[] = {
 	{ "graph", 0, AT(CHOICE, graph), GROUP_INTERNAL, FOR_ALL, RESTARTS_GRAPH,
 	  .choices = graph_modes },
 	{ "generation", 0, AT(NUMBER, generation), GROUP_INTERNAL, FOR_ALL, RESTARTS_GRAPH },
-	{ "keep", 0, AT(FLAG, keep), GROUP_INTERNAL, FOR_ALL, RESTARTS_GRAPH },
+	{ "keep", 0, AT(FLAG, keep), GROUP_INTERNAL, FOR_ALL, KEEPS },
 	{ "focus", 0, AT(TEXT, focus), GROUP_INTERNAL, FOR_ALL, 0 },
 	{ "disjoint", 0, AT(FLAG, disjoint), GROUP_INTERNAL, FOR_ALL, RESTARTS_WATCHES },
 	{ NULL },

@@ -98,6 +98,7 @@ enum {
 	RESTARTS_FOCUS = 2, /* only the focused watches */
 	RESTARTS_GRAPH = 4,
 	RESTARTS_ALL = 7,
+	REHOOKS_FOCUS = 8, /* the focused watches need other hooks, but keep their totals */
 };
 
 struct setting {

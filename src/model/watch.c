@@ -128,6 +128,44 @@ void watch_merge(struct watch *into, const struct watch *from)
 	watch_sort(into);
 }
 
+static void take(uint64_t *from, uint64_t amount)
+{
+	*from -= MIN(*from, amount);
+}
+
+void watch_subtract(struct watch *watch, const struct watch *earlier)
+{
+	take(&watch->elapsed, earlier->elapsed);
+	take(&watch->health.lost, earlier->health.lost);
+	take(&watch->health.unmatched, earlier->health.unmatched);
+	histogram_subtract(&watch->total, &earlier->total);
+	for (unsigned int i = watch->parts->len; i--;) {
+		struct part *part = watch->parts->pdata[i];
+		const struct part *before = g_hash_table_lookup(earlier->part_index, part->label);
+
+		if (before)
+			histogram_subtract(&part->histogram, &before->histogram);
+		if (!part->histogram.count) {
+			g_hash_table_remove(watch->part_index, part->label);
+			g_ptr_array_remove_index_fast(watch->parts, i);
+		}
+	}
+	for (unsigned int i = 0; i < earlier->calls->len; i++)
+		g_ptr_array_remove(watch->calls, earlier->calls->pdata[i]);
+	for (size_t i = 0; i < WAIT_STATES; i++)
+		take(&watch->waits[i], earlier->waits[i]);
+	for (unsigned int i = 0; i < earlier->blockages->len; i++) {
+		const struct blockage *before = earlier->blockages->pdata[i];
+		struct blockage *blockage = watch_blockage(watch, before->stack, before->state);
+
+		take(&blockage->count, before->count);
+		take(&blockage->time, before->time);
+		if (!blockage->count)
+			g_ptr_array_remove_fast(watch->blockages, blockage);
+	}
+	watch_sort(watch);
+}
+
 static int part_compare(const void *left, const void *right)
 {
 	const struct part *a = *(struct part *const *)left, *b = *(struct part *const *)right;

@@ -66,6 +66,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(watch_t, watch_free)
 
 /* Adds all but `recent` and `history`. Of the two `elapsed`, the longer stays. */
 void watch_merge(struct watch *into, const struct watch *from);
+/* Takes away an earlier state of the same watch. */
+void watch_subtract(struct watch *watch, const struct watch *earlier);
 /* Both return the row that is there, or else a new and empty one. */
 struct part *watch_part(struct watch *watch, const char *label, const char *where);
 struct blockage *watch_blockage(struct watch *watch, GStrv stack, enum wait_state state);

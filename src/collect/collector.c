@@ -1,0 +1,271 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "collect/collector.h"
+
+#include <poll.h>
+#include <stdatomic.h>
+#include <sys/eventfd.h>
+#include <unistd.h>
+
+#include "collect/jobs.h"
+#include "collect/survey.h"
+
+#define FRAME_US (250 * G_TIME_SPAN_MILLISECOND)
+#define DRAIN_US (125 * G_TIME_SPAN_MILLISECOND)
+
+struct order {
+	enum order_kind kind;
+	struct spec *spec;
+	struct launch launch;
+};
+
+struct collector {
+	void (*listen)(void *data, const struct notice *notice);
+	void *data;
+	GSource *mailbox;
+	GAsyncQueue *notices;
+	GMutex posting; /* held from a report until it is posted, so that snapshots stay in order */
+
+	struct kernel *kernel;
+	struct jobs *jobs;
+	GThreadPool *control, *survey; /* one thread each */
+	GThread *pump;
+	int wake;
+	atomic_bool closing, frames;
+	_Atomic int64_t interval, next_moment;
+};
+
+static void notice_free(void *data)
+{
+	struct notice *notice = data;
+
+	snapshot_unref(notice->snapshot);
+	catalog_unref(notice->catalog);
+	g_clear_pointer(&notice->activity, g_hash_table_unref);
+	g_clear_error(&notice->error);
+	g_free(notice);
+}
+
+static void post(struct collector *collector, struct notice notice)
+{
+	g_async_queue_push(collector->notices, g_memdup2(&notice, sizeof(notice)));
+	g_source_set_ready_time(collector->mailbox, 0);
+}
+
+static void post_report(struct collector *collector, enum notice_kind kind, unsigned int flags,
+			GError *error)
+{
+	g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&collector->posting);
+
+	post(collector,
+	     (struct notice){ kind, jobs_report(collector->jobs, flags), .error = error });
+}
+
+static gboolean deliver(GSource *source, G_GNUC_UNUSED GSourceFunc unused, void *data)
+{
+	struct collector *collector = data;
+	struct notice *notice;
+
+	g_source_set_ready_time(source, -1);
+	while ((notice = g_async_queue_try_pop(collector->notices))) {
+		collector->listen(collector->data, notice);
+		notice_free(notice);
+	}
+	return G_SOURCE_CONTINUE;
+}
+
+/* Totals are cumulative, so a listener that is behind loses nothing by missing a snapshot. */
+static void publish(struct collector *collector, int64_t *next_frame)
+{
+	int64_t now = g_get_monotonic_time(), due = collector->next_moment;
+	int behind = g_async_queue_length(collector->notices);
+
+	if (now >= due) {
+		collector->next_moment =
+			now + collector->interval - (now - due) % collector->interval;
+		if (behind < 16)
+			post_report(collector, NOTICE_MOMENT, REPORT_MOMENT, NULL);
+	} else if (now < *next_frame) {
+		return;
+	} else if (collector->frames && behind <= 0) {
+		post_report(collector, NOTICE_SNAPSHOT, 0, NULL);
+	}
+	*next_frame = g_get_monotonic_time() + FRAME_US;
+}
+
+static void *pump(void *data)
+{
+	struct collector *collector = data;
+	struct pollfd fds[] = { { collector->wake, POLLIN }, { jobs_fd(collector->jobs), POLLIN } };
+	int64_t next_frame = 0;
+
+	while (!collector->closing) {
+		int64_t wait = MIN(collector->next_moment - g_get_monotonic_time(), DRAIN_US);
+		GError *error = NULL;
+		eventfd_t count;
+
+		poll(fds, G_N_ELEMENTS(fds),
+		     jobs_busy(collector->jobs) ? 0 : MAX(wait + 999, 0) / 1000);
+		if (fds[0].revents)
+			eventfd_read(collector->wake, &count);
+		if (jobs_drain(collector->jobs, &error))
+			post_report(collector, NOTICE_FINISHED, 0, error);
+		publish(collector, &next_frame);
+	}
+	return NULL;
+}
+
+static void order_free(struct order *order)
+{
+	spec_free(order->spec);
+	g_free(order);
+}
+
+static void apply(struct collector *collector, const struct order *order)
+{
+	const struct spec *spec = order->spec;
+	int64_t interval = (spec->interval ?: NS_PER_S) / NS_PER_US;
+	GError *error = NULL;
+
+	if (jobs_apply(collector->jobs, spec, &order->launch, &error)) {
+		if (atomic_exchange(&collector->interval, interval) != interval ||
+		    collector->next_moment == INT64_MAX)
+			collector->next_moment = g_get_monotonic_time() + interval;
+		collector->frames = !spec->stdio;
+		eventfd_write(collector->wake, 1);
+	}
+	post_report(collector, NOTICE_ANSWER, 0, error);
+	kernel_trim(collector->kernel);
+}
+
+static void carry_out(struct collector *collector, const struct order *order)
+{
+	struct notice notice = { 0 };
+
+	switch (order->kind) {
+	case ORDER_APPLY:
+		apply(collector, order);
+		break;
+	case ORDER_RESET:
+		snapshot_unref(jobs_report(collector->jobs, REPORT_RESET));
+		G_GNUC_FALLTHROUGH;
+	case ORDER_REPORT:
+		post_report(collector, NOTICE_SNAPSHOT, 0, NULL);
+		break;
+	case ORDER_CUT:
+		post_report(collector, NOTICE_CUT, REPORT_RESET, NULL);
+		break;
+	case ORDER_STOP:
+		collector->next_moment = INT64_MAX;
+		jobs_stop(collector->jobs);
+		post_report(collector, NOTICE_STOPPED, REPORT_MOMENT, NULL);
+		collector->frames = false;
+		break;
+	case ORDER_SUSPEND:
+		jobs_suspend(collector->jobs);
+		post_report(collector, NOTICE_SUSPENDED, 0, NULL);
+		break;
+	case ORDER_RESUME:
+		jobs_resume(collector->jobs, &notice.error);
+		post_report(collector, NOTICE_RESUMED, 0, notice.error);
+		break;
+	case ORDER_LIST:
+		notice.kind = NOTICE_CATALOG;
+		notice.catalog =
+			survey_names(collector->kernel, order->spec, &order->launch, &notice.error);
+		post(collector, notice);
+		kernel_trim(collector->kernel);
+		break;
+	case ORDER_COUNT:
+		notice.kind = NOTICE_ACTIVITY;
+		notice.activity = survey_activity(collector->kernel, order->spec, &order->launch,
+						  &notice.error);
+		post(collector, notice);
+		break;
+	}
+}
+
+static void work(void *item, void *data)
+{
+	struct collector *collector = data;
+
+	if (!collector->closing)
+		carry_out(collector, item);
+	order_free(item);
+}
+
+struct collector *collector_new(const struct line_sink *sink,
+				void (*listen)(void *data, const struct notice *notice), void *data)
+{
+	static GSourceFuncs mailbox_functions = { .dispatch = deliver };
+	struct collector *collector = g_new0(struct collector, 1);
+
+	collector->listen = listen;
+	collector->data = data;
+	collector->notices = g_async_queue_new_full(notice_free);
+	collector->mailbox = g_source_new(&mailbox_functions, sizeof(GSource));
+	g_source_set_callback(collector->mailbox, NULL, collector, NULL);
+	g_source_attach(collector->mailbox, NULL);
+	g_mutex_init(&collector->posting);
+	collector->kernel = kernel_new();
+	collector->jobs = jobs_new(collector->kernel, sink);
+	collector->wake = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+	collector->next_moment = INT64_MAX;
+	/* All threads start now, so that ftrace can be told once which ones are ours. */
+	collector->control = g_thread_pool_new(work, collector, 1, true, NULL);
+	collector->survey = g_thread_pool_new(work, collector, 1, true, NULL);
+	collector->pump = g_thread_new("fntop-drain", pump, collector);
+	return collector;
+}
+
+void collector_free(struct collector *collector)
+{
+	collector->closing = true;
+	eventfd_write(collector->wake, 1);
+	g_thread_pool_free(collector->control, false, true);
+	g_thread_pool_free(collector->survey, false, true);
+	g_thread_join(collector->pump);
+	jobs_free(collector->jobs);
+	kernel_free(collector->kernel);
+	g_source_destroy(collector->mailbox);
+	g_source_unref(collector->mailbox);
+	g_async_queue_unref(collector->notices);
+	g_mutex_clear(&collector->posting);
+	close(collector->wake);
+	g_free(collector);
+}
+
+static void give(GThreadPool *pool, enum order_kind kind, const struct spec *spec,
+		 const struct launch *launch)
+{
+	struct order *order = g_new0(struct order, 1);
+
+	order->kind = kind;
+	if (spec) {
+		order->spec = spec_copy(spec);
+		order->launch = *launch;
+	}
+	g_thread_pool_push(pool, order, NULL);
+}
+
+void collector_order(struct collector *collector, enum order_kind kind)
+{
+	give(collector->control, kind, NULL, NULL);
+}
+
+void collector_apply(struct collector *collector, const struct spec *spec,
+		     const struct launch *launch)
+{
+	give(collector->control, ORDER_APPLY, spec, launch);
+}
+
+void collector_list(struct collector *collector, const struct spec *spec,
+		    const struct launch *launch)
+{
+	give(collector->survey, ORDER_LIST, spec, launch);
+}
+
+void collector_count(struct collector *collector, const struct spec *spec,
+		     const struct launch *launch)
+{
+	give(collector->survey, ORDER_COUNT, spec, launch);
+}

@@ -1,0 +1,172 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "screens.h"
+
+#include "export/export.h"
+#include "export/output.h"
+#include "kernel/identity.h"
+#include "session.h"
+#include "ui/ui.h"
+
+struct screens {
+	struct session *session;
+	struct ui *ui;
+	struct terminal *terminal;
+	struct spec *spec; /* the latest that was asked for */
+};
+
+static void apply(void *data, const struct spec *spec)
+{
+	struct screens *screens = data;
+	struct launch launch = session_launch(screens->session);
+
+	spec_free(screens->spec);
+	screens->spec = spec_copy(spec);
+	collector_apply(screens->session->collector, spec, &launch);
+}
+
+static void reset(void *data)
+{
+	collector_order(((struct screens *)data)->session->collector, ORDER_RESET);
+}
+
+static void stop_reading(void *data)
+{
+	collector_order(((struct screens *)data)->session->collector, ORDER_STOP);
+}
+
+static void list_names(void *data)
+{
+	struct screens *screens = data;
+	struct launch launch = session_launch(screens->session);
+
+	collector_list(screens->session->collector, screens->spec, &launch);
+}
+
+static void count_calls(void *data, GStrv functions)
+{
+	struct screens *screens = data;
+	struct launch launch = session_launch(screens->session);
+	struct spec counted = *screens->spec;
+
+	counted.functions = functions;
+	collector_count(screens->session->collector, &counted, &launch);
+}
+
+static bool save(G_GNUC_UNUSED void *data, struct snapshot *snapshot, const char *path,
+		 bool replace, GError **error)
+{
+	return export_save(snapshot, path, NULL, replace, error);
+}
+
+static bool write_file(G_GNUC_UNUSED void *data, const char *path, const char *text, GError **error)
+{
+	return output_save(path, text, strlen(text), OUTPUT_REPLACE | OUTPUT_PARENTS, error);
+}
+
+static void suspend(void *data)
+{
+	session_suspend(((struct screens *)data)->session);
+}
+
+static void quit(void *data)
+{
+	session_quit(((struct screens *)data)->session);
+}
+
+static void on_notice(void *data, const struct notice *notice)
+{
+	struct ui *ui = ((struct screens *)data)->ui;
+
+	if (notice->kind == NOTICE_ANSWER)
+		ui_spec_answered(ui, notice->error);
+	if (notice->kind == NOTICE_CATALOG)
+		ui_set_catalog(ui, notice->catalog, notice->error);
+	if (notice->kind == NOTICE_ACTIVITY)
+		ui_set_activity(ui, notice->activity, notice->error);
+	if (notice->snapshot)
+		ui_set_snapshot(ui, notice->snapshot);
+}
+
+static void on_message(void *data, const char *message)
+{
+	ui_notify(((struct screens *)data)->ui, message);
+}
+
+static void on_output(void *data, const char *bytes, size_t length)
+{
+	ui_add_output(((struct screens *)data)->ui, bytes, length);
+}
+
+static void on_resize(void *data)
+{
+	terminal_resize(((struct screens *)data)->terminal);
+}
+
+static void on_leave(void *data)
+{
+	terminal_leave(((struct screens *)data)->terminal);
+}
+
+static void on_return(void *data)
+{
+	terminal_return(((struct screens *)data)->terminal);
+}
+
+static enum ui_screen first_screen(const struct invocation *invocation)
+{
+	const struct spec *spec = invocation->spec;
+
+	if (invocation->task == TASK_PROFILE)
+		return UI_PROFILE;
+	if (invocation->task == TASK_TRACE)
+		return UI_TRACE;
+	return spec->functions || spec->pairs || spec->inputs ? UI_LATENCY : UI_PICKER;
+}
+
+static char *config_folder(void)
+{
+	g_autoptr(identity_t) user = identity_invoker();
+
+	return user && user->home ? g_build_filename(user->home, ".config", NULL) :
+				    g_strdup(g_get_user_config_dir());
+}
+
+bool screens_run(const struct invocation *invocation, GError **error)
+{
+	struct screens screens = { .spec = spec_copy(invocation->spec) };
+	struct front front = { &screens,	  .stays = true,	 .notice = on_notice,
+			       .say = on_message, .output = on_output,	 .resize = on_resize,
+			       .leave = on_leave, .come_back = on_return };
+	g_autofree char *folder = config_folder();
+	g_auto(GStrv) extensions = NULL;
+	struct ui_host host = { &screens,
+				.apply = apply,
+				.reset = reset,
+				.list_names = list_names,
+				.count_calls = count_calls,
+				.save = save,
+				.suspend = suspend,
+				.quit = quit,
+				.stop_reading = stop_reading,
+				.write_file = write_file,
+				.config_folder = folder };
+	bool done = false;
+
+	for (const struct format *format = formats; format->name; format++)
+		list_add(&extensions, format->extension);
+	host.extensions = extensions;
+	bind_textdomain_codeset(PACKAGE, "UTF-8");
+	screens.session = session_new(invocation->spec, &front, error);
+	if (screens.session) {
+		screens.ui = ui_new(&host, invocation->spec, first_screen(invocation));
+		screens.terminal = terminal_open(screens.ui, error);
+	}
+	if (screens.terminal) {
+		done = session_run(screens.session, error);
+		terminal_close(screens.terminal);
+	}
+	g_clear_pointer(&screens.ui, ui_free);
+	session_free(screens.session);
+	spec_free(screens.spec);
+	return done;
+}
