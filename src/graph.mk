@@ -22,11 +22,21 @@ libkernel_a_SOURCES += \
 	src/kernel/journal.c \
 	src/kernel/ring.c
 libcollect_a_SOURCES += \
+	src/collect/annotator.c \
+	src/collect/bpf_graph.c \
 	src/collect/calibration.c \
+	src/collect/errand.c \
 	src/collect/ftrace.c \
 	src/collect/ftrace_hooks.c \
 	src/collect/ftrace_targets.c \
 	src/collect/graph.c \
+	src/collect/hookset.c \
+	src/collect/lesson.c \
+	src/collect/light.c \
 	src/collect/lookup.c \
+	src/collect/probe_events.c \
+	src/collect/probe_sums.c \
+	src/collect/probes.c \
 	src/collect/recording.c \
 	src/collect/selection.c
+skeletons += skeletons/graph.skel.h skeletons/graph_early.skel.h

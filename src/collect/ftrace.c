@@ -3,6 +3,8 @@
 
 #include "collect/calibration.h"
 #include "collect/ftrace_hooks.h"
+#include "collect/probe_events.h"
+#include "collect/recording.h"
 #include "model/meter.h"
 
 struct ftrace {
@@ -41,6 +43,8 @@ static void report(struct source *source, struct snapshot *snapshot)
 	struct ftrace *ftrace = (struct ftrace *)source;
 	unsigned int first = snapshot->watches->len;
 
+	if (ftrace->recording)
+		recording_report(ftrace->recording);
 	assembler_report(ftrace->setup.assembler, snapshot, elapsed(ftrace), &ftrace->health);
 	for (unsigned int i = 0; ftrace->selection && i < ftrace->selection->members->len; i++) {
 		struct watch *watch = snapshot->watches->pdata[first + i];
@@ -50,14 +54,21 @@ static void report(struct source *source, struct snapshot *snapshot)
 	}
 }
 
-static void reset(struct source *source)
+void ftrace_cut(struct source *source, struct snapshot *snapshot)
 {
 	struct ftrace *ftrace = (struct ftrace *)source;
 
 	drain(source);
+	if (snapshot)
+		report(source, snapshot);
 	ftrace->started = clock_now();
 	ftrace->elapsed = ftrace->health.lost = 0;
 	assembler_reset(ftrace->setup.assembler, ftrace->started);
+}
+
+static void reset(struct source *source)
+{
+	ftrace_cut(source, NULL);
 }
 
 static void stop(struct source *source)
@@ -132,6 +143,8 @@ static bool start(struct ftrace *ftrace, GStrv functions, GError **error)
 		if (!setup->lookup)
 			return false;
 		assembly.labeller = lookup_labeller(setup->lookup);
+		assembly.labeller.is_machinery =
+			setup->annotated ? probe_events_is_machinery : NULL;
 	}
 	setup->assembler = assembler_new(&assembly);
 	if (!resume(&ftrace->source, error))
@@ -143,14 +156,37 @@ static bool start(struct ftrace *ftrace, GStrv functions, GError **error)
 struct source *ftrace_open_graph(const struct source_request *request, const char *reason,
 				 GError **error)
 {
-	struct ftrace *ftrace = ftrace_new(request, reason);
+	const char *tracefs = kernel_tracefs(request->kernel, error);
+	struct ftrace *ftrace;
 
+	if (!tracefs)
+		return NULL;
+	ftrace = ftrace_new(request, reason);
 	ftrace->sink = request->sink;
+	if (request->spec->tracer == TRACER_GRAPH && ftrace_missing_value(tracefs, request->spec)) {
+		ftrace->setup.annotated = true;
+		g_free(ftrace->health.engine);
+		ftrace->health.engine = g_strdup("ftrace+bpf");
+		list_add(
+			&ftrace->health.notes,
+			_("Values appear soon after a function's first call. The hooks that read them add to the times, and hide RCU read locks."));
+	}
 	ftrace->selection = selection_of_graph(request->kernel, request->spec, error);
 	if (ftrace->selection && start(ftrace, NULL, error))
 		return &ftrace->source;
 	close_source(&ftrace->source);
 	return NULL;
+}
+
+bool ftrace_narrow(struct source *source, const GPtrArray *functions, GError **error)
+{
+	struct ftrace *ftrace = (struct ftrace *)source;
+	GPtrArray *hooked = g_ptr_array_copy(ftrace->selection->roots, NULL, NULL);
+
+	g_ptr_array_extend(hooked, (GPtrArray *)functions, NULL, NULL);
+	g_clear_pointer(&ftrace->selection->hooked, g_ptr_array_unref);
+	ftrace->selection->hooked = hooked;
+	return recording_narrow(ftrace->recording, hooked, error);
 }
 
 static bool focuses_any(const struct spec *spec, GStrv names)

@@ -2,9 +2,12 @@
 /* The ftrace engine as a source, for those that build on it. */
 #pragma once
 
-#include "collect/recording.h"
 #include "collect/source.h"
 
-/* `reason` says why this engine runs. The source takes over `annotator`, which may be NULL. */
+/* `reason` says why this engine runs. BPF hooks add the values that the kernel's tracer lacks. */
 struct source *ftrace_open_graph(const struct source_request *request, const char *reason,
 				 GError **error);
+/* Hooks only the roots and these struct function from now on. Another thread may be draining. */
+bool ftrace_narrow(struct source *source, const GPtrArray *functions, GError **error);
+/* Reports and resets in one step, so that no call falls between the two. */
+void ftrace_cut(struct source *source, struct snapshot *snapshot);

@@ -44,6 +44,13 @@ void lookup_free(struct lookup *lookup)
 	g_free(lookup);
 }
 
+uint64_t lookup_some_code(const struct lookup *lookup)
+{
+	const GArray *all = lookup->symbols->all;
+
+	return g_array_index(all, struct symbol, all->len / 2).address;
+}
+
 const struct symbol *lookup_symbol(struct lookup *lookup, uint64_t address)
 {
 	const struct symbol *symbol = symbols_find(lookup->symbols, address);

@@ -12,6 +12,8 @@ void lookup_free(struct lookup *lookup);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(lookup_t, lookup_free)
 
 struct labeller lookup_labeller(struct lookup *lookup);
+/* An address in the middle of the kernel's own code. */
+uint64_t lookup_some_code(const struct lookup *lookup);
 /* Lent; NULL if unknown. */
 const struct symbol *lookup_symbol(struct lookup *lookup, uint64_t address);
 const struct prototype *lookup_prototype(struct lookup *lookup, uint64_t function);

@@ -1,22 +1,18 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "collect/recording.h"
 
-#include <sys/resource.h>
-#include <unistd.h>
-
+#include "collect/annotator.h"
 #include "collect/calibration.h"
 #include "collect/ftrace_hooks.h"
 #include "collect/ftrace_targets.h"
+#include "collect/reader.h"
 #include "decode/merger.h"
 #include "kernel/control.h"
 #include "kernel/ring.h"
 #include "model/pair.h"
 
-#define DRAIN_TIME (30 * NS_PER_MS)
 #define DRAIN_BYTES (1 << 20) /* between looks at the clock */
 #define INSPECTION_PERIOD NS_PER_S
-/* A call that is open for this long is written without waiting to see if it is a leaf. */
-#define LEAF_PATIENCE (100 * NS_PER_MS)
 
 struct recording {
 	struct recording_setup setup;
@@ -26,8 +22,8 @@ struct recording {
 	struct ring *ring;
 	struct decoder *decoder;
 	struct merger *merger;
-	uint64_t inspected, flushed;
-	pid_t reader;
+	struct annotator *annotator; /* or NULL */
+	uint64_t inspected, flushed, drained;
 };
 
 static const struct prototype *host_prototype(void *data, uint64_t function)
@@ -52,6 +48,11 @@ static uint64_t host_loss(void *data, unsigned int cpu)
 
 	targets_see_loss(&recording->targets);
 	return ring_take_lost(recording->ring, recording->instance, cpu);
+}
+
+static void host_annotate(void *data, const struct record *record, struct record_detail *detail)
+{
+	annotator_detail(((struct recording *)data)->annotator, record, detail);
 }
 
 static bool uses_graph(const struct recording_setup *setup)
@@ -119,6 +120,13 @@ static bool start_reading(struct recording *recording, GError **error)
 	const struct recording_setup *setup = &recording->setup;
 	struct decoder_host host = { recording, host_prototype, host_place, host_event, host_loss };
 
+	if (setup->annotated) {
+		host.annotate = host_annotate;
+		recording->annotator = annotator_open(setup->kernel, setup->spec, &setup->launch,
+						      setup->selection, setup->lookup, error);
+		if (!recording->annotator)
+			return false;
+	}
 	recording->decoder = decoder_new(recording->tep, setup->assembler, setup->spec,
 					 setup->pairs, &host, error);
 	if (!recording->decoder ||
@@ -182,17 +190,19 @@ static void inspect(struct recording *recording)
 
 void recording_drain(struct recording *recording)
 {
-	uint64_t now = clock_now();
+	uint64_t now = clock_now(), horizon = recording->annotator ? now - ANNOTATOR_LAG : now;
 	bool done;
 
-	/* Among many busy threads a reader of their rank would fall behind. */
-	if (recording->reader != gettid()) {
-		recording->reader = gettid();
-		setpriority(PRIO_PROCESS, recording->reader, PRIO_MIN);
-	}
+	reader_hurry();
+	if (recording->annotator)
+		annotator_fetch(recording->annotator, recording->drained);
 	do
-		done = merger_run(recording->merger, now, DRAIN_BYTES);
+		done = merger_run(recording->merger, horizon, DRAIN_BYTES);
 	while (!done && clock_now() - now < DRAIN_TIME);
+	if (done)
+		recording->drained = horizon;
+	if (recording->annotator)
+		annotator_learn(recording->annotator);
 	if (done && now - recording->flushed > LEAF_PATIENCE) {
 		assembler_flush(recording->setup.assembler, now - LEAF_PATIENCE);
 		recording->flushed = now;
@@ -201,6 +211,12 @@ void recording_drain(struct recording *recording)
 		inspect(recording);
 		recording->inspected = now;
 	}
+}
+
+void recording_report(struct recording *recording)
+{
+	if (recording->annotator)
+		annotator_report(recording->annotator, recording->setup.health);
 }
 
 bool recording_narrow(struct recording *recording, const GPtrArray *functions, GError **error)
@@ -212,6 +228,9 @@ void recording_finish(struct recording *recording)
 {
 	inspect(recording);
 	instance_set(recording->instance, "tracing_on", "0", NULL);
+	if (recording->annotator)
+		annotator_fetch(recording->annotator, recording->drained);
+	recording_report(recording);
 	merger_run(recording->merger, UINT64_MAX, SIZE_MAX);
 	assembler_flush(recording->setup.assembler, UINT64_MAX);
 	recording->setup.health->lost += decoder_unreadable(recording->decoder);
@@ -228,5 +247,6 @@ void recording_free(struct recording *recording)
 	g_clear_pointer(&recording->tep, tep_free);
 	targets_clear(&recording->targets);
 	g_clear_pointer(&recording->instance, instance_close);
+	g_clear_pointer(&recording->annotator, annotator_close);
 	g_free(recording);
 }

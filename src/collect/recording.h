@@ -26,9 +26,11 @@ int recording_fd(const struct recording *recording);
 bool recording_is_exclusive(const struct recording *recording);
 /* Takes in what has arrived, for 30 ms at most. */
 void recording_drain(struct recording *recording);
+/* Brings the setup's health up to date. */
+void recording_report(struct recording *recording);
 /* Hooks only these functions from now on. Another thread may be draining. */
 bool recording_narrow(struct recording *recording, const GPtrArray *functions, GError **error);
-/* Stops recording and takes in the rest. After this it touches nothing of the setup. */
+/* Stops recording and takes in the rest. */
 void recording_finish(struct recording *recording);
 /* Unhooks, which can take long. */
 void recording_free(struct recording *recording);

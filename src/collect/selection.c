@@ -13,6 +13,7 @@ static struct selection *selection_new(struct kernel *kernel, GError **error)
 	selection = g_new0(struct selection, 1);
 	selection->functions = functions;
 	selection->never = g_ptr_array_new();
+	selection->pruned = g_ptr_array_new();
 	selection->roots = g_ptr_array_new();
 	selection->members = g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev);
 	return selection;
@@ -23,6 +24,7 @@ void selection_free(struct selection *selection)
 	functions_unref(selection->functions);
 	g_clear_pointer(&selection->hooked, g_ptr_array_unref);
 	g_ptr_array_unref(selection->never);
+	g_ptr_array_unref(selection->pruned);
 	g_ptr_array_unref(selection->roots);
 	g_ptr_array_unref(selection->members);
 	g_free(selection);
@@ -58,8 +60,9 @@ struct selection *selection_of_graph(struct kernel *kernel, const struct spec *s
 		return NULL;
 	if ((spec->roots && !selection->roots->len) || (spec->only && !hooked->len))
 		return fail_null(error, ERROR_USAGE, _("-N leaves no function to trace"));
-	if (!add_matches(selection, spec->pruned, taken, hooked, error))
+	if (!add_matches(selection, spec->pruned, taken, selection->pruned, error))
 		return NULL;
+	g_ptr_array_extend(hooked, selection->pruned, NULL, NULL);
 	if (spec->only)
 		selection->hooked = g_steal_pointer(&hooked);
 	return g_steal_pointer(&selection);

@@ -10,6 +10,7 @@ struct selection {
 	struct functions *functions;
 	GPtrArray *hooked; /* with the roots and the pruned; NULL stands for all but `never` */
 	GPtrArray *never;
+	GPtrArray *pruned;
 	GPtrArray *roots; /* empty: the graph starts anywhere */
 	GPtrArray *members; /* GStrv: the labels of each watch */
 };

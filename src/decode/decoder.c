@@ -7,6 +7,7 @@
 #define MAX_FIELDS 5
 #define KERNEL_NAME_SIZE 16
 #define CLONE_THREAD_FLAG 0x10000
+#define TASK_STATES 0xff /* none is set for a task that could still run */
 
 /* One record of the kernel, with the fields that its kind reads. */
 struct raw {
@@ -28,6 +29,11 @@ struct half {
 	enum record_kind kind;
 	unsigned int pair;
 	const struct tep_format_field *field; /* NULL: matched by thread */
+	const struct tep_format_field *device; /* a second part of the key, or NULL */
+	const struct tep_format_field
+		*state; /* if set, the half is there only for a preempted task */
+	bool per_thread; /* the thread is part of the key */
+	bool names_task; /* the key is the thread that the pair is about */
 };
 
 struct shape {
@@ -109,6 +115,13 @@ static void emit(struct decoder *decoder, struct record *record, const struct re
 		decoder_flush(decoder);
 }
 
+static void emit_call(struct decoder *decoder, struct record *record, struct record_detail *detail)
+{
+	if (decoder->host.annotate)
+		decoder->host.annotate(decoder->host.data, record, detail);
+	emit(decoder, record, detail->text || detail->caller || detail->marks ? detail : NULL);
+}
+
 static const struct prototype *prototype_of(const struct decoder *decoder, uint64_t function)
 {
 	const struct decoder_host *host = &decoder->host;
@@ -143,7 +156,7 @@ static void take_entry(struct decoder *decoder, struct raw *raw)
 	}
 	if (decoder->callers && has(raw, 3))
 		detail.caller = place_of(decoder, number(raw, 3), true);
-	emit(decoder, &raw->record, detail.text || detail.caller ? &detail : NULL);
+	emit_call(decoder, &raw->record, &detail);
 }
 
 static void take_exit(struct decoder *decoder, struct raw *raw)
@@ -159,7 +172,7 @@ static void take_exit(struct decoder *decoder, struct raw *raw)
 	if (decoder->results && has(raw, 4))
 		detail_set_result(&detail, decoder->text,
 				  prototype_of(decoder, raw->record.function), number(raw, 4));
-	emit(decoder, &raw->record, detail.marks ? &detail : NULL);
+	emit_call(decoder, &raw->record, &detail);
 }
 
 static void take_function(struct decoder *decoder, struct raw *raw)
@@ -310,6 +323,13 @@ static bool add_half(struct decoder *decoder, const struct pair_end *end, struct
 	if (!event)
 		return fail(error, ERROR_FAILED, _("there is no event '%s'"), end->event);
 	half.field = end->field ? tep_find_any_field(event, end->field) : NULL;
+	/* A record has no address of its request, but the device and sector tell as much. */
+	if (!half.field && g_strcmp0(end->field, "rq") == 0) {
+		half.field = tep_find_field(event, "sector");
+		half.device = tep_find_field(event, "dev");
+	}
+	if (half.names_task && g_strcmp0(end->field, "prev_pid") == 0)
+		half.state = tep_find_field(event, "prev_state");
 	if (end->field && (!half.field || half.field->flags & TEP_FIELD_IS_ARRAY))
 		return fail(error, ERROR_FAILED, _("the event '%s' has no number named '%s'"),
 			    end->event, end->field);
@@ -321,11 +341,19 @@ static bool add_half(struct decoder *decoder, const struct pair_end *end, struct
 static bool add_pair(struct decoder *decoder, const char *text, unsigned int index, GError **error)
 {
 	g_autoptr(pair_t) pair = pair_parse(text, error);
-	struct half begin = { RECORD_BEGIN, index }, end = { RECORD_END, index };
+	const struct preset *preset = pair ? pair->preset : NULL;
+	struct half end = { RECORD_END, index, .per_thread = preset && preset->per_thread,
+			    .names_task = preset && preset->requeues };
+	struct half begin = end;
 
+	begin.kind = RECORD_BEGIN;
 	return pair && add_half(decoder, &pair->begin, begin, error) &&
 	       add_half(decoder, &pair->end, end, error) &&
-	       (!pair->also_begin.event || add_half(decoder, &pair->also_begin, begin, error));
+	       (!pair->also_begin.event || add_half(decoder, &pair->also_begin, begin, error)) &&
+	       (!begin.names_task ||
+		add_half(decoder,
+			 &(struct pair_end){ pair->end.system, pair->end.event, "prev_pid" }, begin,
+			 error));
 }
 
 /* The shape of an entry or exit, if decode_plain_call() can read it. */
@@ -351,6 +379,8 @@ static void find_plain_layout(struct decoder *decoder)
 	struct plain_layout *plain = &decoder->plain;
 
 	plain->entry_type = plain->exit_type = -1;
+	if (decoder->host.annotate)
+		return;
 	if (entry && !decoder->arguments) {
 		plain->entry_type = entry->event->id;
 		plain->entry_size = entry->size;
@@ -396,22 +426,25 @@ void decoder_free(struct decoder *decoder)
 	g_free(decoder);
 }
 
-static void take_halves(struct decoder *decoder, const struct raw *raw)
+static void take_half(struct decoder *decoder, const struct raw *raw, const struct half *half)
 {
-	for (unsigned int i = 0; i < raw->shape->halves->len; i++) {
-		const struct half *half = &g_array_index(raw->shape->halves, struct half, i);
-		struct record record = raw->record;
+	struct record record = raw->record;
+	uint64_t thread = record.tid ? record.tid : ~record.cpu;
 
-		record.kind = half->kind;
-		record.function = half->pair;
-		if (!half->field)
-			record.duration = record.tid ? record.tid : ~record.cpu;
-		else if (fits(half->field, raw->size))
-			record.duration = read_field(half->field, raw->data);
-		else
-			continue;
+	if ((half->field && !fits(half->field, raw->size)) ||
+	    (fits(half->state, raw->size) && read_field(half->state, raw->data) & TASK_STATES))
+		return;
+	record.kind = half->kind;
+	record.function = half->pair;
+	record.duration = half->field ? read_field(half->field, raw->data) : thread;
+	if (fits(half->device, raw->size))
+		record.duration ^= read_field(half->device, raw->data) << 36;
+	if (half->per_thread)
+		record.duration += thread << 42;
+	if (half->names_task)
+		record.tid = record.duration;
+	if (record.tid || !half->names_task)
 		emit(decoder, &record, NULL);
-	}
 }
 
 void decoder_take(struct decoder *decoder, unsigned int cpu, uint64_t time, const void *data,
@@ -435,7 +468,8 @@ void decoder_take(struct decoder *decoder, unsigned int cpu, uint64_t time, cons
 	raw.record.context = raw.data[COMMON_FLAGS];
 	raw.record.preempt_count = raw.data[COMMON_PREEMPT];
 	raw.record.tid = tep_read_number(decoder->tep, raw.data + COMMON_PID, 4);
-	take_halves(decoder, &raw);
+	for (unsigned int i = 0; i < raw.shape->halves->len; i++)
+		take_half(decoder, &raw, &g_array_index(raw.shape->halves, struct half, i));
 	if (raw.shape->kind)
 		raw.shape->kind->take(decoder, &raw);
 	else if (decoder->comments)

@@ -84,6 +84,8 @@ struct callee *calltree_callee(struct calltree *tree, uint64_t function)
 	callee = g_hash_table_lookup(tree->by_label, label);
 	if (!callee) {
 		callee = callee_new(tree->spec, g_steal_pointer(&label));
+		callee->pruned |=
+			tree->labeller.is_machinery && tree->labeller.is_machinery(callee->label);
 		g_hash_table_insert(tree->by_label, callee->label, callee);
 	}
 	g_hash_table_insert(tree->by_key, GSIZE_TO_POINTER(function), callee);
@@ -153,6 +155,16 @@ struct step calltree_step(struct calltree *tree, uint64_t function, const struct
 	if (!is_spilled(origin->node) && !is_spilled(step.node))
 		*calltree_slot(tree, function, step.tag) = step;
 	return step;
+}
+
+struct step calltree_spill(struct calltree *tree, uint64_t function)
+{
+	struct node path = { .parent = NUMBER_SPILLED, .callee = calltree_callee(tree, function) };
+
+	tree->full = true;
+	return (struct step){ .flags = path.callee->traced && !path.callee->pruned ? STEP_COUNTED :
+										     0,
+			      .node = find_node(tree, &path, false) };
 }
 
 static void zero_node(struct node *node)

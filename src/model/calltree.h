@@ -62,6 +62,8 @@ void calltree_free(struct calltree *tree);
 struct callee *calltree_callee(struct calltree *tree, uint64_t function);
 /* Also enters the answer in the cache, if it will hold. */
 struct step calltree_step(struct calltree *tree, uint64_t function, const struct origin *origin);
+/* The step of a call whose path is unknown. It makes the tree count as full. */
+struct step calltree_spill(struct calltree *tree, uint64_t function);
 void calltree_reset(struct calltree *tree);
 void calltree_report(const struct calltree *tree, struct graph *graph);
 

@@ -47,6 +47,8 @@ struct record {
 struct labeller {
 	char *(*label)(void *data, uint64_t function);
 	void *data;
+	/* If set, says which functions are the tracing's own work: they and their callees are hidden. */
+	bool (*is_machinery)(const char *label);
 };
 
 struct line_sink {

@@ -171,10 +171,15 @@ static void release_frame(struct scribe *scribe, struct thread *thread)
 	}
 }
 
-/* The chain leads from the root through each call's last callee that gave the same error. */
+/*
+ * The chain leads from the root through each call's last callee that gave the same error, and looks
+ * through calls whose result is unknown. A root none of whose callees has one is no origin.
+ */
 static void mark_error_chain(GArray *lines)
 {
 	struct line *link = &g_array_index(lines, struct line, lines->len - 1);
+	unsigned int reach = link->depth + 1;
+	bool known = false;
 
 	link->marks |= MARK_ERROR_CHAIN;
 	for (unsigned int i = lines->len - 1; i-- > 0 && link->kind == LINE_EXIT;) {
@@ -182,14 +187,23 @@ static void mark_error_chain(GArray *lines)
 
 		if (line->kind == LINE_ENTRY && line->depth <= link->depth)
 			break;
-		if (line->depth == link->depth + 1 && line->marks & MARK_FAILED &&
-		    (int32_t)line->result == (int32_t)link->result &&
-		    (line->context & CONTEXT_INTERRUPT) == (link->context & CONTEXT_INTERRUPT)) {
+		if (line->kind == LINE_ENTRY)
+			reach = MIN(reach, line->depth);
+		if (line->depth != reach || (line->context ^ link->context) & CONTEXT_INTERRUPT)
+			continue;
+		known |= line->marks & MARK_RESULT;
+		if (line->kind == LINE_EXIT && !(line->marks & MARK_RESULT)) {
+			reach++;
+		} else if (line->marks & MARK_FAILED &&
+			   (int32_t)line->result == (int32_t)link->result) {
 			link = line;
 			link->marks |= MARK_ERROR_CHAIN;
+			reach = link->depth + 1;
+			known = false;
 		}
 	}
-	link->marks |= MARK_ERROR_ORIGIN;
+	if (known || link->kind == LINE_LEAF || link->depth)
+		link->marks |= MARK_ERROR_ORIGIN;
 }
 
 static void finish_root(struct scribe *scribe, struct thread *thread, const struct line *last,

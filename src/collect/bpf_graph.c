@@ -1,0 +1,329 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "collect/bpf_graph.h"
+
+#include "collect/calibration.h"
+#include "collect/probe_events.h"
+#include "collect/probe_sums.h"
+#include "collect/reader.h"
+
+struct bpf_graph {
+	struct source source;
+	struct spec *spec;
+	const struct line_sink *sink;
+	struct selection *selection;
+	GPtrArray *others; /* the hooked functions that are no roots */
+	struct lookup *lookup;
+	struct probes *probes;
+	struct probe_sums *sums; /* either this, */
+	struct probe_events *events; /* or these two */
+	struct assembler *assembler;
+	struct health health;
+	struct health hooks; /* as of the last stop */
+	struct histogram floor; /* the calls of the calibration */
+	uint64_t lost_seen, lost_before, unmatched_before;
+	uint64_t started, elapsed, flushed;
+	bool many;
+};
+
+static void take_event(void *data, const struct graph_event *event, size_t size)
+{
+	static const uint8_t kinds[] = { [EVENT_ENTRY] = RECORD_ENTRY,
+					 [EVENT_EXIT] = RECORD_EXIT,
+					 [EVENT_SWITCH] = RECORD_SWITCH };
+	struct bpf_graph *graph = data;
+	struct record_detail detail = { 0 };
+	struct record record = { kinds[event->kind], event->context,  0,
+				 event->cpu,	     event->depth,    event->tid,
+				 event->time,	     event->function, event->duration };
+
+	if (graph->probes->state->calibrating) {
+		if (event->kind == EVENT_EXIT)
+			histogram_add(&graph->floor, event->duration);
+		return;
+	}
+	if (event->kind == EVENT_SWITCH || (event->kind == EVENT_ENTRY && !event->depth))
+		assembler_name_thread(graph->assembler,
+				      event->kind == EVENT_SWITCH ? event->function : event->tid,
+				      (const char *)event->name);
+	if (probe_events_detail(graph->events, event, size, &detail))
+		record.detail = &detail;
+	assembler_feed(graph->assembler, &record, 1);
+}
+
+static void read_events(struct bpf_graph *graph, uint64_t deadline)
+{
+	uint64_t lost = graph->probes->state->lost, now = clock_now();
+
+	probe_events_read(graph->events, deadline);
+	if (lost != graph->lost_seen)
+		assembler_feed(graph->assembler,
+			       &(struct record){ RECORD_LOSS, .time = now,
+						 .duration = lost - graph->lost_seen },
+			       1);
+	graph->lost_seen = lost;
+	if (!graph->probes->state->open || now - graph->flushed > LEAF_PATIENCE) {
+		assembler_flush(graph->assembler,
+				graph->probes->state->open ? now - LEAF_PATIENCE : UINT64_MAX);
+		graph->flushed = now;
+	}
+	if (graph->sink && !graph->sink->flush(graph->sink->data))
+		graph->source.finished = true;
+}
+
+static void drain(struct source *source)
+{
+	struct bpf_graph *graph = (struct bpf_graph *)source;
+
+	if (graph->events) {
+		reader_hurry();
+		read_events(graph, clock_now() + DRAIN_TIME);
+	}
+}
+
+static uint64_t elapsed(const struct bpf_graph *graph)
+{
+	return graph->elapsed + (graph->probes->state->open ? clock_now() - graph->started : 0);
+}
+
+/* Its counts run from the start, whatever was reset since. */
+static struct health read_health(struct bpf_graph *graph)
+{
+	const struct graph_state *state = graph->probes->state;
+	struct health health = { 0 };
+
+	if (state->open)
+		hookset_report(graph->probes->hookset, &health);
+	else
+		health_merge(&health, &graph->hooks);
+	health.reason = g_strdup(graph->health.reason);
+	health.cost = graph->health.cost;
+	health.floor = graph->health.floor;
+	health.lost += graph->events ? 0 : state->lost;
+	health.unmatched = graph->events ? 0 : state->unmatched;
+	return health;
+}
+
+static void report_and_keep(struct bpf_graph *graph, struct snapshot *snapshot, bool keep)
+{
+	struct health health = read_health(graph);
+
+	health.lost -= MIN(health.lost, graph->lost_before);
+	health.unmatched -= graph->unmatched_before;
+	if (graph->events) {
+		assembler_report(graph->assembler, snapshot, elapsed(graph), &health);
+	} else {
+		graph_unref(snapshot->graph);
+		snapshot->graph = graph_new();
+		snapshot->graph->elapsed = elapsed(graph);
+		health_merge(&snapshot->graph->health, &health);
+		probe_sums_report(graph->sums, snapshot->graph);
+	}
+	if (!keep) {
+		graph->lost_before += health.lost;
+		graph->unmatched_before += health.unmatched;
+		if (graph->sums)
+			probe_sums_forget(graph->sums);
+	}
+	health_clear(&health);
+}
+
+static void report(struct source *source, struct snapshot *snapshot)
+{
+	report_and_keep((struct bpf_graph *)source, snapshot, true);
+}
+
+void bpf_graph_cut(struct source *source, struct snapshot *snapshot)
+{
+	struct bpf_graph *graph = (struct bpf_graph *)source;
+
+	report_and_keep(graph, snapshot, false);
+	graph->started = clock_now();
+	graph->elapsed = 0;
+	if (graph->assembler)
+		assembler_reset(graph->assembler, graph->started);
+}
+
+static void reset(struct source *source)
+{
+	g_autoptr(snapshot_t) snapshot = snapshot_new(((struct bpf_graph *)source)->spec);
+
+	drain(source);
+	bpf_graph_cut(source, snapshot);
+}
+
+static void stop(struct source *source)
+{
+	struct bpf_graph *graph = (struct bpf_graph *)source;
+
+	if (!graph->probes->state->open)
+		return;
+	graph->elapsed = elapsed(graph);
+	health_clear(&graph->hooks);
+	hookset_report(graph->probes->hookset, &graph->hooks);
+	graph->probes->state->open = false;
+	hookset_detach(graph->probes->hookset);
+	if (graph->events)
+		read_events(graph, UINT64_MAX);
+}
+
+/* No hook is attached, so nothing else writes. */
+static void free_slots(struct graph_state *state)
+{
+	for (struct graph_slot *slot = state->slots; slot < state->slots + GRAPH_SLOTS; slot++) {
+		state->unmatched += slot->owner != 0;
+		slot->owner = 0;
+	}
+}
+
+static bool resume(struct source *source, GError **error)
+{
+	struct bpf_graph *graph = (struct bpf_graph *)source;
+	const GPtrArray *roots = graph->selection->roots;
+	unsigned int hooked;
+
+	free_slots(graph->probes->state);
+	if (graph->assembler)
+		assembler_break(graph->assembler);
+	hooked = probes_hook(graph->probes, roots, true, false);
+	if (roots->len && !probes_need(graph->probes, hooked, error))
+		return false;
+	hooked += probes_hook(graph->probes, graph->others, false, graph->many);
+	if (!probes_need(graph->probes, hooked, error))
+		return false;
+	graph->started = clock_now();
+	graph->probes->state->open = true;
+	return true;
+}
+
+void bpf_graph_add(struct source *source, const GPtrArray *functions)
+{
+	struct bpf_graph *graph = (struct bpf_graph *)source;
+
+	for (unsigned int i = 0; i < functions->len; i++)
+		g_ptr_array_add(graph->others, functions->pdata[i]);
+	probes_hook(graph->probes, functions, false, true);
+}
+
+static void close_source(struct source *source)
+{
+	struct bpf_graph *graph = (struct bpf_graph *)source;
+
+	g_clear_pointer(&graph->assembler, assembler_free);
+	g_clear_pointer(&graph->events, probe_events_free);
+	g_clear_pointer(&graph->sums, probe_sums_free);
+	g_clear_pointer(&graph->probes, probes_close);
+	g_clear_pointer(&graph->lookup, lookup_free);
+	g_clear_pointer(&graph->selection, selection_free);
+	g_ptr_array_unref(graph->others);
+	health_clear(&graph->health);
+	health_clear(&graph->hooks);
+	histogram_clear(&graph->floor);
+	spec_free(graph->spec);
+	g_free(graph);
+}
+
+/* Takes the calibration's calls out of the kernel's sums, and returns their mean. */
+static uint64_t take_floor(struct probes *probes)
+{
+	struct graph_sum all = { 0 };
+
+	for (uint32_t node = 0; node < GRAPH_NODES; node++) {
+		if (!probes->state->nodes[node])
+			continue;
+		all = probe_sums_read(probes, node);
+		for (uint32_t row = 0; row <= probes->config.row_mask; row++)
+			probes->sums[row * GRAPH_NODES + node] = (struct graph_sum){ 0 };
+		probes->state->nodes[node] = 0;
+	}
+	probes->state->node_count = 0;
+	/* The longest may hold an interrupt. */
+	return all.count > 1 ? (all.time - all.max) / (all.count - 1) : 0;
+}
+
+static void calibrate(struct bpf_graph *graph)
+{
+	g_autoptr(GPtrArray) probe =
+		functions_match(graph->selection->functions, CALIBRATION_PATTERN, NULL);
+	struct graph_state *state = graph->probes->state;
+	uint64_t bare = calibration_time(), hooked, floor;
+
+	state->calibrating = true;
+	probes_hook(graph->probes, probe, false, graph->many);
+	hooked = calibration_time();
+	hookset_detach(graph->probes->hookset);
+	if (graph->events)
+		probe_events_read(graph->events, UINT64_MAX);
+	floor = graph->events ? histogram_percentile(&graph->floor, 50) : take_floor(graph->probes);
+	graph->health.cost = hooked - MIN(hooked, bare);
+	graph->health.floor = MIN(floor, graph->health.cost);
+	free_slots(state);
+	state->calibrating = false;
+	state->lost = state->unmatched = 0;
+}
+
+/* The kernel has tested the target at each root call, and a task keeps its right to the end of it. */
+static struct assembler *new_assembler(struct bpf_graph *graph)
+{
+	g_autoptr(spec_t) spec = spec_copy(graph->spec);
+
+	g_array_set_size(spec->cpus, 0);
+	g_clear_pointer(&spec->comm, g_free);
+	return assembler_new(&(struct assembler_setup){
+		spec, .labeller = lookup_labeller(graph->lookup), .sink = graph->sink });
+}
+
+static bool start(struct bpf_graph *graph, const struct source_request *request, GError **error)
+{
+	const struct spec *spec = graph->spec;
+	bool events = spec->graph == GRAPH_TRACE || spec->thresh || spec->nosleep_time ||
+		      spec_keeps_calls(spec);
+
+	graph->probes = probes_open(
+		&(struct probes_setup){ request->kernel, spec, request->launch, events, events },
+		error);
+	if (!graph->probes)
+		return false;
+	if (events) {
+		graph->events =
+			probe_events_new(graph->probes, graph->lookup, take_event, graph, error);
+		if (!graph->events)
+			return false;
+		graph->assembler = new_assembler(graph);
+	} else {
+		graph->sums = probe_sums_new(graph->probes, spec, graph->lookup);
+	}
+	calibrate(graph);
+	if (!resume(&graph->source, error))
+		return false;
+	if (events) {
+		graph->source.fd = probe_events_fd(graph->events);
+		assembler_reset(graph->assembler, graph->started);
+	}
+	return true;
+}
+
+struct source *bpf_graph_open(const struct source_request *request, bool roots_only,
+			      const char *reason, GError **error)
+{
+	static const struct source_ops ops = { drain, report, reset, stop, resume, close_source };
+	struct bpf_graph *graph = g_new0(struct bpf_graph, 1);
+
+	graph->source = (struct source){ .ops = &ops, .fd = -1 };
+	graph->spec = spec_copy(request->spec);
+	graph->sink = request->sink;
+	graph->others = g_ptr_array_new();
+	graph->health.reason = g_strdup(reason);
+	graph->selection = selection_of_graph(request->kernel, request->spec, error);
+	graph->lookup = graph->selection ? lookup_new(request->kernel, error) : NULL;
+	if (graph->lookup && !roots_only) {
+		/* The roots lead the list. */
+		for (unsigned int i = graph->selection->roots->len;
+		     i < graph->selection->hooked->len; i++)
+			g_ptr_array_add(graph->others, graph->selection->hooked->pdata[i]);
+	}
+	graph->many = roots_only || graph->others->len > HOOKSET_FEW;
+	if (graph->lookup && start(graph, request, error))
+		return &graph->source;
+	close_source(&graph->source);
+	return NULL;
+}

@@ -1,0 +1,389 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "collect/hookset.h"
+
+#include <bpf/bpf.h>
+#include <errno.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "collect/calibration.h"
+#include "kernel/link.h"
+#include "model/pattern.h"
+#include "model/text.h"
+
+enum kind { KIND_MULTI, KIND_PROBE, KIND_SINGLE, KINDS };
+static const char *const kind_names[KINDS] = { "fsession.multi", "kprobe.session", "fentry" };
+
+struct hook {
+	int link;
+	int program; /* a copy for this function alone, or -1 */
+	enum kind kind;
+};
+
+struct target {
+	const struct function *function;
+	uint64_t place; /* a BTF id, or an address */
+};
+
+struct hookset {
+	struct kernel *kernel;
+	struct types *types;
+	struct hook_kinds kinds;
+	struct bpf_program *multi, *probe, *entry, *exit;
+	GMutex lock; /* for all that follows */
+	GArray *hooks;
+	GStrv skipped;
+	bool used[KINDS];
+	unsigned int singles;
+};
+
+struct hook_kinds hook_kinds_probe(struct types *types)
+{
+	struct prototype *cookie = types_prototype(types, "bpf_session_cookie", NULL);
+	struct hook_kinds kinds = { -1, -1, cookie && cookie->count };
+
+	/* The numbers are there even in a kernel built without the links, but these types are not. */
+	if (cookie && types_has_member(types, "bpf_tracing_multi_link", "nodes") &&
+	    types_trampoline_id(types, "update_ftrace_direct_add", NULL))
+		kinds.fsession_multi =
+			types_enumerator(types, "bpf_attach_type", "BPF_TRACE_FSESSION_MULTI");
+	if (cookie && types_has_member(types, "bpf_kprobe_multi_link", "fp"))
+		kinds.kprobe_session =
+			types_enumerator(types, "bpf_attach_type", "BPF_TRACE_KPROBE_SESSION");
+	g_clear_pointer(&cookie, prototype_free);
+	return kinds;
+}
+
+bool hook_kinds_have_multi(const struct hook_kinds *kinds)
+{
+	return kinds->fsession_multi >= 0 || kinds->kprobe_session >= 0;
+}
+
+/* A trampoline finds its function by name, and would silently take the first of several. */
+static uint32_t trampoline_id(struct types *types, const struct function *function)
+{
+	return function->ambiguous ? 0 :
+				     types_trampoline_id(types, function->name, function->module);
+}
+
+bool hook_kinds_suit(const struct hook_kinds *kinds, struct types *types,
+		     const GPtrArray *functions)
+{
+	unsigned int singles = 0;
+
+	for (unsigned int i = 0; i < functions->len && singles <= HOOKSET_FEW; i++) {
+		const struct function *function = functions->pdata[i];
+
+		if (!trampoline_id(types, function) || function_denial(function->name))
+			return false;
+		singles += kinds->fsession_multi < 0 || function->module;
+	}
+	return singles <= HOOKSET_FEW;
+}
+
+struct hookset *hookset_new(struct kernel *kernel, struct types *types)
+{
+	struct hookset *hookset = g_new0(struct hookset, 1);
+
+	hookset->kernel = kernel;
+	hookset->types = types_ref(types);
+	hookset->kinds = hook_kinds_probe(types);
+	hookset->hooks = g_array_new(false, false, sizeof(struct hook));
+	g_mutex_init(&hookset->lock);
+	return hookset;
+}
+
+bool hookset_prepare(struct hookset *hookset, struct bpf_object *object, GError **error)
+{
+	g_autoptr(functions_t) functions = kernel_functions(hookset->kernel, error);
+	g_autoptr(GPtrArray) model =
+		functions ? functions_match(functions, CALIBRATION_PATTERN, error) : NULL;
+	const char *name = model ? ((const struct function *)model->pdata[0])->name : NULL;
+
+	if (!model)
+		return false;
+	hookset->multi = bpf_object__find_program_by_name(object, "graph_multi");
+	hookset->probe = bpf_object__find_program_by_name(object, "graph_probe");
+	hookset->entry = bpf_object__find_program_by_name(object, "graph_entry");
+	hookset->exit = bpf_object__find_program_by_name(object, "graph_exit");
+	bpf_program__set_autoload(hookset->multi, false);
+	if (hookset->kinds.fsession_multi >= 0)
+		link_prepare_multi(hookset->multi, hookset->kinds.fsession_multi);
+	bpf_program__set_autoload(hookset->probe, hookset->kinds.kprobe_session >= 0);
+	bpf_program__set_expected_attach_type(hookset->probe, hookset->kinds.kprobe_session);
+	/* These two are loaded only so that libbpf completes them; their copies are attached. */
+	return (!bpf_program__set_attach_target(hookset->entry, 0, name) &&
+		!bpf_program__set_attach_target(hookset->exit, 0, name)) ||
+	       kernel_refusal(error, errno, _("load BPF programs"));
+}
+
+static void skip(struct hookset *hookset, const struct function *function, const char *why)
+{
+	g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&hookset->lock);
+	g_autofree char *label = function_label(function->name, function->module);
+	g_autofree char *text = g_strdup_printf("%s: %s", label, why);
+
+	list_add(&hookset->skipped, text);
+}
+
+static void keep(struct hookset *hookset, struct hook hook)
+{
+	g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&hookset->lock);
+
+	g_array_append_val(hookset->hooks, hook);
+	hookset->used[hook.kind] = true;
+}
+
+static int link_by_ids(const struct hookset *hookset, const struct target *targets, uint32_t count)
+{
+	g_autofree uint32_t *ids = g_new(uint32_t, count);
+
+	for (uint32_t i = 0; i < count; i++)
+		ids[i] = targets[i].place;
+	return link_create_multi(hookset->multi, ids, NULL, count);
+}
+
+/* libbpf 1.1 passes no addresses for an attach type that it does not know. */
+static int link_by_addresses(const struct hookset *hookset, const struct target *targets,
+			     uint32_t count)
+{
+	g_autofree uint64_t *addresses = g_new(uint64_t, count);
+	union bpf_attr request;
+
+	for (uint32_t i = 0; i < count; i++)
+		addresses[i] = targets[i].place;
+	memset(&request, 0, sizeof(request));
+	request.link_create.prog_fd = bpf_program__fd(hookset->probe);
+	request.link_create.attach_type = hookset->kinds.kprobe_session;
+	request.link_create.kprobe_multi.addrs = (uintptr_t)addresses;
+	request.link_create.kprobe_multi.cnt = count;
+	return syscall(SYS_bpf, BPF_LINK_CREATE, &request, sizeof(request));
+}
+
+/* One function that the kernel refuses fails the whole link, so a failed set is halved. */
+static unsigned int link_set(struct hookset *hookset, enum kind kind, const struct target *targets,
+			     uint32_t count)
+{
+	int link = !count ? -1 :
+			    (kind == KIND_MULTI ? link_by_ids : link_by_addresses)(hookset, targets,
+										   count);
+
+	if (link >= 0) {
+		keep(hookset, (struct hook){ link, -1, kind });
+		return count;
+	}
+	if (count == 1)
+		skip(hookset, targets->function, _("the kernel refuses a BPF hook on it"));
+	if (count <= 1)
+		return 0;
+	return link_set(hookset, kind, targets, count / 2) +
+	       link_set(hookset, kind, targets + count / 2, count - count / 2);
+}
+
+static int open_module_btf(const char *module)
+{
+	for (uint32_t id = 0; bpf_btf_get_next_id(id, &id) == 0;) {
+		char name[64] = "";
+		struct bpf_btf_info info = { .name = (uintptr_t)name, .name_len = sizeof(name) };
+		uint32_t length = sizeof(info);
+		int fd = bpf_btf_get_fd_by_id(id);
+
+		if (fd < 0)
+			continue;
+		if (!bpf_obj_get_info_by_fd(fd, &info, &length) && info.kernel_btf &&
+		    g_str_equal(name, module))
+			return fd;
+		close(fd);
+	}
+	return -1;
+}
+
+static bool link_copy(struct hookset *hookset, const struct bpf_program *model,
+		      const struct target *target)
+{
+	int btf = target->function->module ? open_module_btf(target->function->module) : 0;
+	struct bpf_prog_load_opts options = {
+		.sz = sizeof(options),
+		.expected_attach_type = bpf_program__expected_attach_type(model),
+		.attach_btf_id = target->place,
+		.attach_btf_obj_fd = btf,
+	};
+	struct hook hook = { -1, -1, KIND_SINGLE };
+
+	if (btf >= 0)
+		hook.program = bpf_prog_load(BPF_PROG_TYPE_TRACING, bpf_program__name(model), "GPL",
+					     bpf_program__insns(model),
+					     bpf_program__insn_cnt(model), &options);
+	if (btf > 0)
+		close(btf);
+	if (hook.program >= 0)
+		hook.link = bpf_raw_tracepoint_open(NULL, hook.program);
+	if (hook.link >= 0)
+		keep(hookset, hook);
+	else if (hook.program >= 0)
+		close(hook.program);
+	return hook.link >= 0;
+}
+
+/* The exit comes first, since an entry without one would never leave its call. */
+static bool link_single(struct hookset *hookset, const struct target *target)
+{
+	const char *why = _("this kernel has no multi link, and hooks only so many one by one");
+
+	if (hookset->singles < HOOKSET_MAX_SINGLE) {
+		hookset->singles++;
+		if (link_copy(hookset, hookset->exit, target) &&
+		    link_copy(hookset, hookset->entry, target))
+			return true;
+		why = _("the kernel refuses a BPF hook on it");
+	}
+	skip(hookset, target->function, why);
+	return false;
+}
+
+void hookset_find_addresses(const struct symbols *symbols, const GPtrArray *functions,
+			    void (*found)(void *data, const struct function *function,
+					  uint64_t address),
+			    void *data)
+{
+	g_autoptr(GHashTable) by_label =
+		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+	g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
+
+	for (unsigned int i = 0; i < functions->len; i++) {
+		const struct function *function = functions->pdata[i];
+
+		g_hash_table_add(names, (void *)function->name);
+		g_hash_table_insert(by_label, function_label(function->name, function->module),
+				    (void *)function);
+	}
+	for (unsigned int i = 0; functions->len && i < symbols->all->len; i++) {
+		const struct symbol *symbol = &g_array_index(symbols->all, struct symbol, i);
+		g_autofree char *label = NULL;
+
+		if (!g_hash_table_contains(names, symbol->name))
+			continue;
+		label = function_label(symbol->name, symbol->module);
+		if (g_hash_table_contains(by_label, label))
+			found(data, g_hash_table_lookup(by_label, label), symbol->address);
+	}
+}
+
+static void add_target(void *targets, const struct function *function, uint64_t place)
+{
+	struct target target = { function, place };
+
+	g_array_append_val((GArray *)targets, target);
+}
+
+static unsigned int link_probes(struct hookset *hookset, const GPtrArray *functions)
+{
+	g_autoptr(symbols_t) symbols =
+		functions->len ? kernel_symbols(hookset->kernel, NULL) : NULL;
+	g_autoptr(GArray) targets = g_array_new(false, false, sizeof(struct target));
+
+	if (symbols && hookset->kinds.kprobe_session >= 0) {
+		hookset_find_addresses(symbols, functions, add_target, targets);
+		return link_set(hookset, KIND_PROBE, (struct target *)targets->data, targets->len);
+	}
+	for (unsigned int i = 0; i < functions->len; i++)
+		skip(hookset, functions->pdata[i],
+		     _("fentry cannot name it or describe its arguments, and this kernel has no kprobe.session"));
+	return 0;
+}
+
+unsigned int hookset_add(struct hookset *hookset, const GPtrArray *functions, bool many)
+{
+	g_autoptr(GArray) multi = g_array_new(false, false, sizeof(struct target));
+	g_autoptr(GArray) singles = g_array_new(false, false, sizeof(struct target));
+	g_autoptr(GPtrArray) probes = g_ptr_array_new();
+	unsigned int hooked = 0;
+
+	for (unsigned int i = 0; i < functions->len; i++) {
+		const struct function *function = functions->pdata[i];
+		const char *denial = function_denial(function->name);
+		uint32_t id = trampoline_id(hookset->types, function);
+
+		if (denial)
+			skip(hookset, function, denial);
+		else if (!id)
+			g_ptr_array_add(probes, (void *)function);
+		else
+			add_target(hookset->kinds.fsession_multi >= 0 && !function->module ?
+					   multi :
+					   singles,
+				   function, id);
+	}
+	for (unsigned int i = 0; i < singles->len; i++) {
+		const struct target *target = &g_array_index(singles, struct target, i);
+
+		if (hookset->kinds.kprobe_session >= 0 && (many || singles->len > HOOKSET_FEW))
+			g_ptr_array_add(probes, (void *)target->function);
+		else
+			hooked += link_single(hookset, target);
+	}
+	return hooked + link_set(hookset, KIND_MULTI, (struct target *)multi->data, multi->len) +
+	       link_probes(hookset, probes);
+}
+
+void hookset_detach(struct hookset *hookset)
+{
+	for (unsigned int i = hookset->hooks->len; i-- > 0;) {
+		const struct hook *hook = &g_array_index(hookset->hooks, struct hook, i);
+
+		close(hook->link);
+		if (hook->program >= 0)
+			close(hook->program);
+	}
+	g_array_set_size(hookset->hooks, 0);
+	memset(hookset->used, 0, sizeof(hookset->used));
+	hookset->singles = 0;
+}
+
+void hookset_free(struct hookset *hookset)
+{
+	hookset_detach(hookset);
+	g_array_unref(hookset->hooks);
+	g_strfreev(hookset->skipped);
+	types_unref(hookset->types);
+	g_mutex_clear(&hookset->lock);
+	g_free(hookset);
+}
+
+static uint64_t count_missed(const struct hook *hook)
+{
+	/* bpf_link_info with its kprobe_multi member, which Debian 12's headers lack. */
+	struct {
+		uint32_t type, id, program, padding;
+		uint64_t addresses;
+		uint32_t count, flags;
+		uint64_t missed;
+	} link = { 0 };
+	struct bpf_prog_info program = { 0 };
+
+	if (hook->kind == KIND_PROBE)
+		bpf_obj_get_info_by_fd(hook->link, &link, &(uint32_t){ sizeof(link) });
+	if (hook->program >= 0)
+		bpf_obj_get_info_by_fd(hook->program, &program, &(uint32_t){ sizeof(program) });
+	return link.missed + program.recursion_misses;
+}
+
+void hookset_report(struct hookset *hookset, struct health *health)
+{
+	g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&hookset->lock);
+	g_autoptr(GString) engine = g_string_new(NULL);
+	struct health own = { .skipped = hookset->skipped };
+
+	for (enum kind kind = 0; kind < KINDS; kind++)
+		if (hookset->used[kind])
+			g_string_append_printf(engine, "%s%s", engine->len ? "+" : "",
+					       kind_names[kind]);
+	for (unsigned int i = 0; i < hookset->hooks->len; i++)
+		own.lost += count_missed(&g_array_index(hookset->hooks, struct hook, i));
+	if (hookset->used[KIND_MULTI])
+		own.lost += link_program_misses(hookset->multi);
+	if (hookset->used[KIND_PROBE])
+		own.lost += link_program_misses(hookset->probe);
+	own.engine = engine->str;
+	health_merge(health, &own);
+}

@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* What the readers of the kernel's buffers have in common. */
+#pragma once
+
+#include <sys/resource.h>
+
+#include "model/text.h"
+
+#define DRAIN_TIME (30 * NS_PER_MS)
+/* A call that is open for this long is written without waiting to see if it is a leaf. */
+#define LEAF_PATIENCE (100 * NS_PER_MS)
+
+/* Among many busy threads a reader of their rank would fall behind. This affects the caller alone. */
+static inline void reader_hurry(void)
+{
+	setpriority(PRIO_PROCESS, 0, PRIO_MIN);
+}
