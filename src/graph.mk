@@ -40,3 +40,12 @@ libcollect_a_SOURCES += \
 	src/collect/recording.c \
 	src/collect/selection.c
 skeletons += skeletons/graph.skel.h skeletons/graph_early.skel.h
+
+script_sources = tests/unit/script.c tests/unit/script.h
+pages_sources = tests/unit/pages.c tests/unit/pages.h
+check_PROGRAMS += tests/unit/test-assembler tests/unit/test-graph-text tests/unit/test-merger \
+	tests/bench/graph-decode
+tests_unit_test_assembler_SOURCES = tests/unit/test-assembler.c $(script_sources)
+tests_unit_test_graph_text_SOURCES = tests/unit/test-graph-text.c $(script_sources)
+tests_unit_test_merger_SOURCES = tests/unit/test-merger.c $(script_sources) $(pages_sources)
+tests_bench_graph_decode_SOURCES = tests/bench/graph-decode.c $(pages_sources)

@@ -16,8 +16,7 @@ struct recording_setup {
 	struct lookup *lookup;
 	struct assembler *assembler;
 	struct health *health; /* gets the hooks' cost, and what casts doubt on the result */
-	struct annotator
-		*annotator; /* supplies the values that the kernel's tracer lacks, or NULL */
+	bool annotated; /* BPF hooks supply the values that the kernel's tracer lacks */
 };
 
 struct recording *recording_start(const struct recording_setup *setup, GError **error);
