@@ -119,7 +119,8 @@ struct graph *lesson_add_roots(const struct graph *shown, const struct graph *ot
 			add_root(graph, shown, function_at(other, i), overlap);
 	trace_unref(graph->trace);
 	graph->trace = trace_ref(other->trace);
-	g_ptr_array_extend(graph->calls, other->calls, (GCopyFunc)(GCallback)call_ref, NULL);
+	for (unsigned int i = 0; i < other->calls->len; i++)
+		g_ptr_array_add(graph->calls, call_ref(other->calls->pdata[i]));
 	graph_merge(graph, shown);
 	graph->elapsed = overlap ? other->elapsed : shown->elapsed + other->elapsed;
 	graph->health.lost += other->health.lost;
