@@ -35,3 +35,13 @@ libexport_a_SOURCES += \
 	src/export/snapshot_json.c \
 	src/export/spout.c \
 	src/export/trace_event.c
+
+samples = tests/unit/samples.c tests/unit/sameness.c
+check_PROGRAMS += \
+	tests/unit/test-compare \
+	tests/unit/test-import \
+	tests/unit/test-saving \
+	tests/unit/test-snapshot
+tests_unit_test_import_SOURCES = tests/unit/test-import.c $(samples)
+tests_unit_test_saving_SOURCES = tests/unit/test-saving.c $(samples)
+tests_unit_test_snapshot_SOURCES = tests/unit/test-snapshot.c $(samples)

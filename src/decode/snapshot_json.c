@@ -388,7 +388,7 @@ struct snapshot *snapshot_json_read(const char *text, size_t length, GError **er
 	    read_object(&reader, &snapshot_shape, json, (char *)snapshot) &&
 	    snapshot_verify(snapshot, &fault))
 		return index_parts(g_steal_pointer(&snapshot));
-	if (fault->code != ERROR_UNSUPPORTED)
+	if (!g_error_matches(fault, FNTOP_ERROR, ERROR_UNSUPPORTED))
 		g_prefix_error(&fault, _("the snapshot is damaged: "));
 	g_propagate_error(error, fault);
 	return NULL;

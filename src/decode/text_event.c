@@ -70,8 +70,8 @@ static enum text_kind scan_fields(const char *at, const char *end, bool is_exit,
 	line->depth = (int32_t)depth;
 	if (!is_exit)
 		return TEXT_ENTRY;
-	if (!scan_value(stop, end, raw ? "calltime=" : "start: ", !raw, &began) ||
-	    !scan_value(stop, end, raw ? "rettime=" : "end: ", !raw, &ended) || ended < began)
+	if (!scan_value(stop, end, raw ? "calltime=" : "start: ", true, &began) ||
+	    !scan_value(stop, end, raw ? "rettime=" : "end: ", true, &ended) || ended < began)
 		return TEXT_UNREADABLE;
 	line->duration = ended - began;
 	return TEXT_EXIT;

@@ -84,9 +84,9 @@ static void scan_remarks(const char *at, const char *end, struct text_line *line
 
 	if (!result && close && (result = scan_find(at, close, " = ")))
 		value = result + strlen(" = ");
+	if (result && !close)
+		close = scan_find(value, end, ")"); /* trace-cmd's "(ret=V)" */
 	if (result && close > value)
-		line->result = span_of(value, close);
-	else if (result && (close = scan_find(value, end, ")")))
 		line->result = span_of(value, close);
 	if (caller && close > caller + strlen("/* <-"))
 		line->caller = span_of(caller + strlen("/* <-"),

@@ -27,7 +27,7 @@ void quote_number(GString *out, uint64_t number)
 
 void quote_decimal(GString *out, uint64_t number, unsigned int decimals)
 {
-	char digits[MAX_DIGITS];
+	char digits[MAX_DIGITS] = "";
 	char *end = digits + MAX_DIGITS, *point = end - decimals;
 	const char *start = digits_before(end, number, decimals + 1);
 
