@@ -45,3 +45,17 @@ check_PROGRAMS += \
 tests_unit_test_import_SOURCES = tests/unit/test-import.c $(samples)
 tests_unit_test_saving_SOURCES = tests/unit/test-saving.c $(samples)
 tests_unit_test_snapshot_SOURCES = tests/unit/test-snapshot.c $(samples)
+
+# tests/fuzz/run builds these with clang and the sanitizers.
+EXTRA_PROGRAMS = tests/fuzz/fuzz-snapshot tests/fuzz/fuzz-subbuffer tests/fuzz/fuzz-text
+fuzz_sources = tests/fuzz/fuzz.c src/kernel/identity.c
+fuzz_libraries = libexport.a libdecode.a $(model_libraries) $(KERNEL_LIBS) $(FILES_LIBS)
+tests_fuzz_fuzz_snapshot_SOURCES = tests/fuzz/fuzz-snapshot.c $(fuzz_sources)
+tests_fuzz_fuzz_snapshot_LDADD = $(fuzz_libraries)
+tests_fuzz_fuzz_snapshot_LDFLAGS = -fsanitize=fuzzer
+tests_fuzz_fuzz_subbuffer_SOURCES = tests/fuzz/fuzz-subbuffer.c $(fuzz_sources)
+tests_fuzz_fuzz_subbuffer_LDADD = $(fuzz_libraries)
+tests_fuzz_fuzz_subbuffer_LDFLAGS = -fsanitize=fuzzer
+tests_fuzz_fuzz_text_SOURCES = tests/fuzz/fuzz-text.c $(fuzz_sources)
+tests_fuzz_fuzz_text_LDADD = $(fuzz_libraries)
+tests_fuzz_fuzz_text_LDFLAGS = -fsanitize=fuzzer

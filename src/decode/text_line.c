@@ -3,6 +3,7 @@
 #include "decode/text_scan.h"
 
 #define TASK_COLUMN_MAX 40
+#define DURATION_MARKS "+!#*@$"
 
 static bool is_one_of(char character, const char *set)
 {
@@ -21,7 +22,7 @@ const char *scan_flags(const char *at, struct text_line *line)
 		return NULL;
 	while (end < at + 6 && (*end == '.' || g_ascii_isxdigit(*end)))
 		end++;
-	if (end == at + 3 || *end != ' ')
+	if (end == at + 3 || !is_one_of(*end, " " DURATION_MARKS))
 		return NULL;
 	line->preempt_count = MAX(g_ascii_xdigit_value(at[3]), 0);
 	if (end > at + 4)
@@ -43,7 +44,7 @@ static const char *scan_duration(const char *at, uint64_t *duration)
 	if (*at == '|')
 		return at + 1;
 	if (!scan_is_digit(*at)) {
-		if (!is_one_of(*at, "+!#*@$"))
+		if (!is_one_of(*at, DURATION_MARKS))
 			return NULL;
 		at = scan_spaces(at + 1);
 	}

@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "tests/unit/samples.h"
 
+#include <unistd.h>
+
 struct dice {
 	GRand *rand;
 	bool hostile;
@@ -275,6 +277,7 @@ char *sample_file(const char *name, const char *data, gssize length)
 {
 	char *path = sample_path(name);
 
+	unlink(path);
 	g_assert_true(g_file_set_contents_full(path, data, length, 0, 0600, NULL));
 	return path;
 }

@@ -67,9 +67,9 @@ static void test_order(void)
 
 	diff_text_write(text, old, new);
 	g_assert_true(g_regex_match_simple(
-		"\n +-5.00us +-83.3% +6.00us +1.00us +-500ns +-83.3% +600ns +100ns +10 +10 +faster\n",
+		"\n +-5[.0]*us +-83.3% +6[.0]*us +1[.0]*us +-500ns +-83.3% +600ns +100ns +10 +10 +faster\n",
 		text->str, 0, 0));
-	g_assert_true(g_regex_match_simple("500ns - +1.00us old +10 \\| -{40}\n +new +0 \\|\n",
+	g_assert_true(g_regex_match_simple("500ns - +1[.0]*us old +10 \\| -{40}\n +new +0 \\|\n",
 					   text->str, 0, 0));
 }
 

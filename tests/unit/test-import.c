@@ -74,7 +74,8 @@ static const char *const forms[] = {
 	" 0)   sleep-20    =>    <idle>-0   \n"
 	" ------------------------------------------\n\n"
 	" 1) + 12.500 us   |  }\n"
-	" 1)   sleep-20    =>    <idle>-0   \n",
+	" 1)   sleep-20    =>    <idle>-0   \n"
+	" ------------------------------------------\n",
 
 	/* Quoted in mail, dumped to the console, through a web page, with tabs. */
 	"> >  1)               |  outer() {\n> >  1)   0.250 us    |    leaf();\n"
