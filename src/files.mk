@@ -59,3 +59,6 @@ tests_fuzz_fuzz_subbuffer_LDFLAGS = -fsanitize=fuzzer
 tests_fuzz_fuzz_text_SOURCES = tests/fuzz/fuzz-text.c $(fuzz_sources)
 tests_fuzz_fuzz_text_LDADD = $(fuzz_libraries)
 tests_fuzz_fuzz_text_LDFLAGS = -fsanitize=fuzzer
+
+EXTRA_PROGRAMS += tests/bench/bench-snapshot
+tests_bench_bench_snapshot_SOURCES = tests/bench/bench-snapshot.c tests/unit/samples.c

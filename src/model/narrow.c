@@ -66,7 +66,7 @@ static void narrow_nodes(struct graph *into, const struct graph *from, const str
 		if (place->node != NODE_NONE)
 			caller = &g_array_index(into->nodes, struct graph_node, place->node).tally;
 		if (!place->kept) {
-			caller->self += caller->count ? node.tally.self : 0;
+			caller->self += caller->count && !place->interrupt ? node.tally.self : 0;
 			caller->hidden += node.tally.count + node.tally.hidden;
 			continue;
 		}

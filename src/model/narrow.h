@@ -8,5 +8,5 @@
 /* Whether narrow_graph() heeds this setting. */
 bool narrow_applies(const struct setting *setting);
 
-/* What is left out counts as the self time of its caller. Kept calls stay only if their root does. */
+/* What is left out, but for interrupts, becomes self time. Kept calls stay if their root does. */
 struct graph *narrow_graph(const struct graph *graph, const struct spec *spec);

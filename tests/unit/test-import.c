@@ -227,7 +227,7 @@ static void test_filters(void)
 	static const char *const cases[][2] = {
 		{ "", "irq 1 3000 2000, lock 2 3000 3000, read 1 6000010000 5000, "
 		      "schedule 2 6000020000 6000020000, wait [mod] 1 25000 5000" },
-		{ "depth=1", "read 1 6000010000 6000010000, wait [mod] 1 25000 25000" },
+		{ "depth=1", "read 1 6000010000 6000007000, wait [mod] 1 25000 25000" },
 		{ "graph-funcs=irq", "irq 1 3000 2000, lock 1 1000 1000" },
 		{ "graph-funcs=*:mod:mod", "schedule 1 20000 20000, wait [mod] 1 25000 5000" },
 		{ "thresh=1s", "read 1 6000010000 10000, schedule 1 6000000000 6000000000" },

@@ -1,0 +1,61 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* How long it takes to save and to open a result with much in it. */
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "collect/files.h"
+#include "export/export.h"
+#include "tests/unit/samples.h"
+
+#define ROUNDS 9
+
+static int by_value(const void *a, const void *b)
+{
+	return (*(const int64_t *)a > *(const int64_t *)b) - (*(const int64_t *)a < *(const int64_t *)b);
+}
+
+static double median_ms(int64_t *us)
+{
+	qsort(us, ROUNDS, sizeof(*us), by_value);
+	return (double)us[ROUNDS / 2] / 1000; /* NOLINT(bugprone-integer-division) */
+}
+
+static void measure(const char *title, const struct snapshot *snapshot, const char *path)
+{
+	g_autoptr(spec_t) spec = spec_new();
+	g_autoptr(GMappedFile) file = NULL;
+	int64_t saves[ROUNDS], opens[ROUNDS];
+
+	for (int round = 0; round < ROUNDS; round++) {
+		int64_t start = g_get_monotonic_time();
+		g_autoptr(snapshot_t) opened = NULL;
+
+		g_assert_true(export_save(snapshot, path, "snapshot", true, NULL));
+		saves[round] = g_get_monotonic_time() - start;
+		opened = files_read(spec, path, NULL);
+		opens[round] = g_get_monotonic_time() - start - saves[round];
+		g_assert_nonnull(opened);
+	}
+	file = g_mapped_file_new(path, FALSE, NULL);
+	printf("%-48s %6zu KB  save %6.1f ms  open %6.1f ms\n", title,
+	       g_mapped_file_get_length(file) >> 10, median_ms(saves), median_ms(opens));
+}
+
+int main(int argc, char **argv)
+{
+	g_autoptr(spec_t) spec = spec_new();
+	g_autoptr(snapshot_t) trace = argc == 3 ? files_read(spec, argv[1], NULL) : NULL;
+	g_autoptr(snapshot_t) watches = sample_snapshot(
+		1, &(struct sample_size){ 10, HISTORY_LENGTH, .parts = 10, .calls = 32 }, false);
+	g_autoptr(snapshot_t) large = sample_snapshot(
+		1, &(struct sample_size){ .functions = 3000, .nodes = 50000, .lines = 16384 }, false);
+
+	if (!trace) {
+		fprintf(stderr, "usage: %s TRACE SCRATCH-FILE\n", argv[0]);
+		return 2;
+	}
+	measure("10 watches with history, parts and calls", watches, argv[2]);
+	measure("the recorded profile with its trace", trace, argv[2]);
+	measure("a profile of 50,000 paths with its trace", large, argv[2]);
+	return 0;
+}
