@@ -230,7 +230,7 @@ static void test_filters(void)
 		{ "depth=1", "read 1 6000010000 6000007000, wait [mod] 1 25000 25000" },
 		{ "graph-funcs=irq", "irq 1 3000 2000, lock 1 1000 1000" },
 		{ "graph-funcs=*:mod:mod", "schedule 1 20000 20000, wait [mod] 1 25000 5000" },
-		{ "thresh=1s", "read 1 6000010000 10000, schedule 1 6000000000 6000000000" },
+		{ "thresh=1s", "read 1 6000010000 7000, schedule 1 6000000000 6000000000" },
 		{ "trace-funcs=lock noirqs=yes", "lock 1 2000 2000" },
 		{ "pid=11", "schedule 1 20000 20000, wait [mod] 1 25000 5000" },
 		{ "comm=sh", "schedule 1 20000 20000, wait [mod] 1 25000 5000" },
