@@ -17,8 +17,8 @@ struct spool {
 };
 
 struct input {
-	int fd; /* a regular file, or -1 */
-	struct spool *spool;
+	int fd;
+	struct spool *spool; /* read in its place, unless it is a plain file */
 	uint64_t offset, size;
 	bool ended, once;
 	GString *undecoded; /* NULL unless the input is UTF-16 */
@@ -55,7 +55,7 @@ static struct spool *spool_new(const char *path, int pipe, GError **error)
 	unlink(name);
 	fcntl(pipe, F_SETPIPE_SZ, PIPE_BYTES);
 	spool = g_new0(struct spool, 1);
-	*spool = (struct spool){ pipe, file };
+	*spool = (struct spool){ fcntl(pipe, F_DUPFD_CLOEXEC, 0), file };
 	G_LOCK(spools);
 	if (!spools)
 		spools = g_hash_table_new(g_str_hash, g_str_equal);
@@ -69,10 +69,6 @@ struct input *input_open(const char *path, GError **error)
 	g_autoptr(input_t) input = g_new0(struct input, 1);
 	struct stat status;
 
-	input->fd = -1;
-	input->spool = spool_find(path);
-	if (input->spool)
-		return g_steal_pointer(&input);
 	input->fd = g_str_equal(path, "-") ?
 			    fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0) :
 			    open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
@@ -82,11 +78,10 @@ struct input *input_open(const char *path, GError **error)
 	/* The files of tracefs have no size, and cannot be read twice either. */
 	if (S_ISDIR(status.st_mode) || (S_ISREG(status.st_mode) && status.st_size))
 		return g_steal_pointer(&input);
-	input->spool = spool_new(path, input->fd, error);
+	input->spool = spool_find(path);
 	if (!input->spool)
-		return NULL;
-	input->fd = -1;
-	return g_steal_pointer(&input);
+		input->spool = spool_new(path, input->fd, error);
+	return input->spool ? g_steal_pointer(&input) : NULL;
 }
 
 void input_free(struct input *input)

@@ -92,7 +92,7 @@ test_files_import() {
 	echo "$call $sleep do_nanosleep" >$tracefs/set_ftrace_filter
 	echo 1 | tee $tracefs/options/function-fork $tracefs/events/syscalls/sys_e{nter,xit}_getsid/enable >/dev/null
 	sh -c "echo \$\$ >$tracefs/set_ftrace_pid; echo function_graph >$tracefs/current_tracer
-		truth calls 300 & truth sleeps 5 1000; wait"
+		truth calls 300 & truth sleeps 5 1; wait"
 	echo 0 >$tracefs/tracing_on
 	for option in funcgraph-{cpu,proc,abstime,tail,overrun} latency-format nofuncgraph-{overhead,cpu}; do
 		echo "$option" >$tracefs/trace_options

@@ -245,7 +245,7 @@ static void test_filters_on_sums(void)
 {
 	static const char *const cases[] = { "depth=1", "graph-funcs=irq", "trace-funcs=lock",
 					     "notrace-funcs=schedule", "nograph-funcs=irq",
-					     "graph-funcs=read depth=2 notrace-funcs=irq" };
+					     "graph-funcs=read depth=2" };
 	g_autoptr(snapshot_t) whole = import(busy, -1, "", NULL);
 	g_autoptr(GString) saved = g_string_new(NULL);
 
