@@ -1,7 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* trace-cmd's files. The library's own iterators skip records when a CPU has none, so we merge. */
-#include <fcntl.h>
+#include <errno.h>
 #include <inttypes.h>
+#include <signal.h>
+#include <sys/wait.h>
 #include <trace-cmd.h>
 #include <unistd.h>
 
@@ -118,16 +120,52 @@ static bool damaged(GError **error)
 		_("this trace.dat is cut off or damaged, or libtracecmd does not know its version or compression"));
 }
 
+static void give_up(int signal G_GNUC_UNUSED)
+{
+	_exit(1);
+}
+
+/*
+ * libtracecmd 1.3 crashes on opening a file that is cut off, or an instance in one, so a child
+ * tries first. The child must not use GLib, whose locks another thread may hold.
+ */
+static bool can_open(const char *path)
+{
+	struct tracecmd_input *file;
+	pid_t child = fork();
+	int status = 1;
+
+	if (child) {
+		while (child > 0 && waitpid(child, &status, 0) < 0 && errno == EINTR)
+			;
+		return status == 0;
+	}
+	close(STDERR_FILENO);
+	signal(SIGSEGV, give_up);
+	signal(SIGABRT, give_up);
+	file = tracecmd_open(path, TRACECMD_FL_LOAD_NO_PLUGINS);
+	for (int i = 0; file && i < tracecmd_buffer_instances(file); i++)
+		if (!tracecmd_buffer_instance_handle(file, i))
+			_exit(1);
+	_exit(!file);
+}
+
+static struct tracecmd_input *open_file(int fd)
+{
+	g_autofree char *path = g_strdup_printf("/proc/self/fd/%d", fd);
+
+	tracecmd_set_loglevel(TEP_LOG_NONE);
+	tep_set_loglevel(TEP_LOG_NONE);
+	return can_open(path) ? tracecmd_open(path, TRACECMD_FL_LOAD_NO_PLUGINS) : NULL;
+}
+
 static bool begin_file(struct state *state, GError **error)
 {
 	struct assembler_setup setup = import_setup(state->import, state->spec);
-	int fd = fcntl(input_file(state->import->input), F_DUPFD_CLOEXEC, 0);
+	int fd = input_file(state->import->input);
 
 	state->size = lseek(fd, 0, SEEK_END);
-	lseek(fd, 0, SEEK_SET);
-	tracecmd_set_loglevel(TEP_LOG_NONE);
-	tep_set_loglevel(TEP_LOG_NONE);
-	state->file = tracecmd_open_fd(fd, TRACECMD_FL_LOAD_NO_PLUGINS);
+	state->file = open_file(fd);
 	if (!state->file)
 		return damaged(error);
 	state->tep = tracecmd_get_tep(state->file);

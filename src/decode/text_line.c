@@ -246,6 +246,9 @@ static enum text_kind scan_graph_line(const char *start, const char *end, struct
 		at = next ? next : at;
 	}
 	next = scan_duration(scan_spaces(at), &line->duration);
+	/* Only a second or more has no decimals, so this is the end of a number that was cut. */
+	if (next && at == start && line->duration < NS_PER_S && !memchr(at, '.', next - at))
+		return TEXT_UNREADABLE;
 	if (next)
 		return scan_indented(next, end, 2, line);
 	next = scan_flags_column(scan_task_column(at, end, line), line);

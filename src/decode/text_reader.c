@@ -167,9 +167,10 @@ static void take_line(struct text_reader *reader, const char *start, const char 
 	reader->last_time = MAX(reader->last_time, line.time);
 }
 
-/* `end` follows a newline. */
-static void look_ahead(struct text_reader *reader, const char *text, const char *end)
+static void look_ahead(struct text_reader *reader, const char *piece, size_t length)
 {
+	g_autoptr(GString) copy = g_string_new_len(piece, (gssize)length);
+	const char *end = terminate(copy) + 1, *text = copy->str;
 	struct text_line line;
 	unsigned int calls = 0;
 
@@ -210,8 +211,8 @@ void text_reader_take(struct text_reader *reader, const char *text, size_t lengt
 	const char *last =
 		length > TEXT_LINE_SLACK ? memrchr(text, '\n', length - TEXT_LINE_SLACK) : NULL;
 
-	if (last && !reader->begun)
-		look_ahead(reader, text, last + 1);
+	if (!reader->begun)
+		look_ahead(reader, text, length);
 	reader->begun = true;
 	if (reader->partial->len)
 		text = take_copied(reader, text, end);

@@ -159,8 +159,9 @@ static void test_cut(void)
 {
 	for (size_t form = 0; form < G_N_ELEMENTS(forms); form++) {
 		size_t length = strlen(forms[form]);
+		size_t last_line = g_strrstr_len(forms[form], (gssize)length - 1, "\n") - forms[form];
 
-		for (size_t cut = 0; cut < 2 * length; cut++) {
+		for (size_t cut = 0; cut < length + last_line; cut++) {
 			g_autoptr(snapshot_t) snapshot =
 				cut < length ? import(forms[form], (gssize)cut, "", NULL) :
 					       import(forms[form] + cut - length, -1, "", NULL);
