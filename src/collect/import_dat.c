@@ -1,9 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* trace-cmd's files. The library's own iterators skip records when a CPU has none, so we merge. */
-#include <errno.h>
 #include <inttypes.h>
+#include <setjmp.h>
 #include <signal.h>
-#include <sys/wait.h>
 #include <trace-cmd.h>
 #include <unistd.h>
 
@@ -120,52 +119,50 @@ static bool damaged(GError **error)
 		_("this trace.dat is cut off or damaged, or libtracecmd does not know its version or compression"));
 }
 
-static void give_up(int signal G_GNUC_UNUSED)
+static _Thread_local sigjmp_buf *escape;
+
+/* The handler has reset itself, so a fault in another thread happens again and is fatal. */
+static void escape_fault(int signal G_GNUC_UNUSED)
 {
-	_exit(1);
+	if (escape)
+		siglongjmp(*escape, 1);
 }
 
 /*
- * libtracecmd 1.3 crashes on opening a file that is cut off, or an instance in one, so a child
- * tries first. The child must not use GLib, whose locks another thread may hold.
+ * Opens the file, or one of its instances. If that is cut off, libtracecmd 1.3 follows a null
+ * pointer as it cleans up; its state is then abandoned. Trying in a child first would double the
+ * time that a small file takes.
  */
-static bool can_open(const char *path)
+static struct tracecmd_input *open_buffer(const struct state *state, int instance)
 {
-	struct tracecmd_input *file;
-	pid_t child = fork();
-	int status = 1;
+	struct sigaction guard = { .sa_handler = escape_fault, .sa_flags = SA_RESETHAND }, usual;
+	struct tracecmd_input *volatile buffer = NULL;
+	sigset_t faults;
+	sigjmp_buf here;
+	char path[32];
 
-	if (child) {
-		while (child > 0 && waitpid(child, &status, 0) < 0 && errno == EINTR)
-			;
-		return status == 0;
-	}
-	close(STDERR_FILENO);
-	signal(SIGSEGV, give_up);
-	signal(SIGABRT, give_up);
-	file = tracecmd_open(path, TRACECMD_FL_LOAD_NO_PLUGINS);
-	for (int i = 0; file && i < tracecmd_buffer_instances(file); i++)
-		if (!tracecmd_buffer_instance_handle(file, i))
-			_exit(1);
-	_exit(!file);
-}
-
-static struct tracecmd_input *open_file(int fd)
-{
-	g_autofree char *path = g_strdup_printf("/proc/self/fd/%d", fd);
-
-	tracecmd_set_loglevel(TEP_LOG_NONE);
-	tep_set_loglevel(TEP_LOG_NONE);
-	return can_open(path) ? tracecmd_open(path, TRACECMD_FL_LOAD_NO_PLUGINS) : NULL;
+	g_snprintf(path, sizeof(path), "/proc/self/fd/%d", input_file(state->import->input));
+	sigemptyset(&faults);
+	sigaddset(&faults, SIGSEGV);
+	pthread_sigmask(SIG_UNBLOCK, &faults, NULL);
+	sigaction(SIGSEGV, &guard, &usual);
+	escape = &here;
+	if (!sigsetjmp(here, 1))
+		buffer = state->file ? tracecmd_buffer_instance_handle(state->file, instance) :
+				       tracecmd_open(path, TRACECMD_FL_LOAD_NO_PLUGINS);
+	escape = NULL;
+	sigaction(SIGSEGV, &usual, NULL);
+	return buffer;
 }
 
 static bool begin_file(struct state *state, GError **error)
 {
 	struct assembler_setup setup = import_setup(state->import, state->spec);
-	int fd = input_file(state->import->input);
 
-	state->size = lseek(fd, 0, SEEK_END);
-	state->file = open_file(fd);
+	tracecmd_set_loglevel(TEP_LOG_NONE);
+	tep_set_loglevel(TEP_LOG_NONE);
+	state->size = lseek(input_file(state->import->input), 0, SEEK_END);
+	state->file = open_buffer(state, 0);
 	if (!state->file)
 		return damaged(error);
 	state->tep = tracecmd_get_tep(state->file);
@@ -190,7 +187,7 @@ static bool next_buffer(struct state *state, GError **error)
 		state->import->done = true;
 		return state->records || fail(error, ERROR_FAILED, _("it holds no records"));
 	}
-	instance = tracecmd_buffer_instance_handle(state->file, state->next_instance++);
+	instance = open_buffer(state, state->next_instance++);
 	if (!instance)
 		return damaged(error);
 	assembler_break(state->assembler);

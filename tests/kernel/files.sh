@@ -99,11 +99,13 @@ test_files_import() {
 		want "$option" "$(profile_counts $tracefs/trace)" "$truth"
 		want_text "$err" exact
 	done
-	trace-cmd extract -o trace.dat >/dev/null 2>&1 || fail "trace-cmd extract"
+	trace-cmd extract --file-version 6 -o trace.dat >/dev/null 2>&1 || fail "trace-cmd extract"
 	want trace.dat "$(profile_counts trace.dat)" "$truth"
 	for option in -t -l -R -N; do
 		want "report $option" "$(trace-cmd report $option trace.dat | profile_counts -)" "$truth"
 	done
+	head -c -100 trace.dat >cut.dat
+	refused 1 'cut off' profile -i cut.dat
 	run latency -e sys_enter_getsid,sys_exit_getsid -i trace.dat
 	want pairs "$(statistic count)" 300
 }

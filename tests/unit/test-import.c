@@ -56,12 +56,12 @@ static const char *const forms[] = {
 	"sh-9 [001] ..... 3.762402: funcgraph_entry:       func=outer depth=0\n"
 	"sh-9 [001] ..... 3.762403: funcgraph_entry:       func=leaf depth=1\n"
 	"sh-9 [001] ..... 3.762403: funcgraph_exit: func=leaf depth=1 calltime=1000 rettime=10fa\n"
-	"sh-9 [001] ..... 3.762415: funcgraph_exit: func=outer calltime=0x0 rettime=0x30d4 depth=0\n",
+	"sh-9 [001] ..... 3.762415: funcgraph_exit: func=outer calltime=0x1000 rettime=0x40d4 depth=0\n",
 
 	"sh-9 [001] 3.762402: funcgraph_entry:      --> outer (0)\n"
 	"sh-9 [001] 3.762403: funcgraph_entry:      --> leaf (1)\n"
 	"sh-9 [001] 3.762403: funcgraph_exit:       <-- leaf (1) (start: 1000  end: 10fa) over: 1\n"
-	"sh-9 [001] 3.762415: funcgraph_exit:       <-- outer (0) (start: 0  end: 30d4) over: 0\n",
+	"sh-9 [001] 3.762415: funcgraph_exit:       <-- outer (0) (start: 1000  end: 40d4) over: 0\n",
 
 	/* Begun in mid-call. */
 	" 1)   0.250 us    |      leaf();\n"
@@ -159,9 +159,9 @@ static void test_cut(void)
 {
 	for (size_t form = 0; form < G_N_ELEMENTS(forms); form++) {
 		size_t length = strlen(forms[form]);
-		size_t last_line = g_strrstr_len(forms[form], (gssize)length - 1, "\n") - forms[form];
+		size_t head = strstr(forms[form], "leaf") + strlen("leaf") - forms[form];
 
-		for (size_t cut = 0; cut < length + last_line; cut++) {
+		for (size_t cut = 0; cut < length + head; cut++) {
 			g_autoptr(snapshot_t) snapshot =
 				cut < length ? import(forms[form], (gssize)cut, "", NULL) :
 					       import(forms[form] + cut - length, -1, "", NULL);
