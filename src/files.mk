@@ -62,3 +62,5 @@ tests_fuzz_fuzz_text_LDFLAGS = -fsanitize=fuzzer
 
 EXTRA_PROGRAMS += tests/bench/bench-snapshot
 tests_bench_bench_snapshot_SOURCES = tests/bench/bench-snapshot.c tests/unit/samples.c
+
+include $(srcdir)/man/man.mk
