@@ -42,6 +42,9 @@ check_PROGRAMS += \
 	tests/unit/test-import \
 	tests/unit/test-saving \
 	tests/unit/test-snapshot
+check_PROGRAMS += tests/screens/test-reopened
+tests_screens_test_reopened_SOURCES = tests/screens/test-reopened.c tests/unit/samples.c
+tests_screens_test_reopened_LDADD = libstage.a $(all_libraries)
 tests_unit_test_import_SOURCES = tests/unit/test-import.c $(samples)
 tests_unit_test_saving_SOURCES = tests/unit/test-saving.c $(samples)
 tests_unit_test_snapshot_SOURCES = tests/unit/test-snapshot.c $(samples)
@@ -64,3 +67,15 @@ EXTRA_PROGRAMS += tests/bench/bench-snapshot
 tests_bench_bench_snapshot_SOURCES = tests/bench/bench-snapshot.c tests/unit/samples.c
 
 include $(srcdir)/man/man.mk
+
+# The tarball holds every header, and all else of the tests but what was compiled.
+distributed = bpf/*.[ch] src/*.h src/*/*.h ui/*.h ui/*/*.h docs/* tests/run tests/release tests/*/*.[ch] \
+	tests/*/*.sh tests/fixtures $(addprefix debian/,changelog control copyright docs rules source) \
+	.clang-format .clang-tidy .ci
+EXTRA_DIST += $(wildcard $(addprefix $(srcdir)/,$(distributed))) \
+	$(shell grep -rlsI '^.!/' $(srcdir)/tests)
+
+# Everything of the program but the link, for a cross compiler that has no libraries.
+.PHONY: objects
+objects: $(BUILT_SOURCES)
+	$(MAKE) $(AM_MAKEFLAGS) $(noinst_LIBRARIES) $(fntop_OBJECTS)

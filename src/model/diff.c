@@ -207,6 +207,10 @@ struct figure diff_percent(uint64_t old, uint64_t new)
 		g_strlcpy(figure.text, old ? "gone" : "new", sizeof(figure.text));
 		return figure;
 	}
+	if (new / old > 10) {
+		g_snprintf(figure.text, sizeof(figure.text), "x%s", text_count(new / old).text);
+		return figure;
+	}
 	figure.text[0] = new < old ? '-' : '+';
 	g_ascii_formatd(figure.text + 1, sizeof(figure.text) - 2, "%.1f",
 			100.0 * (double)(MAX(old, new) - MIN(old, new)) / (double)old);

@@ -30,4 +30,4 @@ GArray *diff_functions(const struct snapshot *old, const struct snapshot *new);
 struct snapshot *diff_since(const struct snapshot *mark, const struct snapshot *now);
 
 struct figure diff_time(int64_t ns); /* "+1.20ms", "-340us", "0" */
-struct figure diff_percent(uint64_t old, uint64_t new); /* "+12.5%", "new", "gone" */
+struct figure diff_percent(uint64_t old, uint64_t new); /* "+12.5%", "x40", "new", "gone" */

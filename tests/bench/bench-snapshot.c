@@ -45,9 +45,9 @@ int main(int argc, char **argv)
 {
 	g_autoptr(spec_t) spec = spec_new();
 	g_autoptr(snapshot_t) trace = argc == 3 ? files_read(spec, argv[1], NULL) : NULL;
-	g_autoptr(snapshot_t) watches = sample_snapshot(
+	g_autoptr(snapshot_t) watches = random_snapshot(
 		1, &(struct sample_size){ 10, HISTORY_LENGTH, .parts = 10, .calls = 32 }, false);
-	g_autoptr(snapshot_t) large = sample_snapshot(
+	g_autoptr(snapshot_t) large = random_snapshot(
 		1, &(struct sample_size){ .functions = 3000, .nodes = 50000, .lines = 16384 }, false);
 
 	if (!trace) {

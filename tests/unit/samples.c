@@ -246,7 +246,7 @@ static void fill_spec(struct dice *dice, struct spec *spec)
 	}
 }
 
-struct snapshot *sample_snapshot(uint32_t seed, const struct sample_size *size, bool hostile)
+struct snapshot *random_snapshot(uint32_t seed, const struct sample_size *size, bool hostile)
 {
 	g_autoptr(GRand) rand = g_rand_new_with_seed(seed);
 	struct dice dice = { rand, hostile };

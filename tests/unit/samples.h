@@ -9,7 +9,7 @@ struct sample_size {
 };
 
 /* With `hostile`, names hold what would be markup, a formula or an escape sequence somewhere. */
-struct snapshot *sample_snapshot(uint32_t seed, const struct sample_size *size, bool hostile);
+struct snapshot *random_snapshot(uint32_t seed, const struct sample_size *size, bool hostile);
 
 /* Fails the test unless all that is saved is equal. It does not rely on the schema. */
 void assert_snapshots_equal(const struct snapshot *a, const struct snapshot *b);

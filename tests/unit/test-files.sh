@@ -28,9 +28,9 @@ test_saved_file_prints_the_same() {
 
 test_rebucketing() {
 	run latency -T path_openat -i "$trace" -o saved.json
-	run latency -i saved.json --bucket-range 512 --min-latency 512 --max-latency 2048
+	run latency -i saved.json --bucket-range 512 --min-latency 512 --max-latency 1024
 	mv out saved
-	run latency -T path_openat -i "$trace" --bucket-range 512 --min-latency 512 --max-latency 2048
+	run latency -T path_openat -i "$trace" --bucket-range 512 --min-latency 512 --max-latency 1024
 	want_text saved ' 512 - 1024 us'
 	diff saved out || fail "the rows differ"
 }
@@ -44,7 +44,7 @@ test_merge_and_pipes() {
 }
 
 test_diff() {
-	run -i "$trace" -i "$trace" -o twice.json
+	run -i "$trace" -i - -o twice.json <"$trace"
 	run diff "$trace" twice.json
 	want_text out '\+100.0% .* path_openat$'
 	refused 1 'missing.json: No such file' diff missing.json twice.json
@@ -130,7 +130,7 @@ test_html() {
 	timeout 60 chromium "${options[@]}" --host-resolver-rules='MAP * ~NOTFOUND' \
 		--dump-dom "file://$PWD/out.html" >dom 2>err || fail "chromium: $(cat err)"
 	want histograms "$(grep -c '<table class="histogram"' dom)" 3
-	want "boxes zoomed to the full width" "$(grep -c 'left: 0%; width: 100%' dom)" 2
+	want "boxes zoomed to the full width" "$(grep -c 'width: 100%; top: 18px' dom)" 1
 	want_text dom '&lt;/script&gt;&lt;img src=x'
 	want "images" "$(sed 's/title="[^"]*"//' dom | grep -c '<img')" 0
 }

@@ -89,7 +89,7 @@ static void test_no_room(void)
 
 static void test_formats(void)
 {
-	g_autoptr(snapshot_t) snapshot = sample_snapshot(1, &(struct sample_size){ 1, .calls = 1, 3, 3 }, false);
+	g_autoptr(snapshot_t) snapshot = random_snapshot(1, &(struct sample_size){ 1, .calls = 1, 3, 3 }, false);
 
 	umask(022);
 	for (const struct format *format = formats; format->name; format++) {
@@ -140,7 +140,7 @@ static void test_early_refusals(void)
 
 static void test_interval(void)
 {
-	g_autoptr(snapshot_t) snapshot = sample_snapshot(1, &size, false);
+	g_autoptr(snapshot_t) snapshot = random_snapshot(1, &size, false);
 	g_autoptr(recorder_t) recorder = NULL;
 
 	snapshot->spec->interval = NS_PER_S;
@@ -157,7 +157,7 @@ static void test_interval(void)
 
 static void test_rotation(void)
 {
-	g_autoptr(snapshot_t) snapshot = sample_snapshot(1, &size, false);
+	g_autoptr(snapshot_t) snapshot = random_snapshot(1, &size, false);
 	g_autoptr(recorder_t) recorder = recorder_for(snapshot->spec, "a.json", "10m");
 	g_autofree char *name = NULL;
 
@@ -177,7 +177,7 @@ static void test_rotation(void)
 /* Every line is in exactly one of the files. */
 static void test_rotation_of_a_stream(void)
 {
-	g_autoptr(snapshot_t) snapshot = sample_snapshot(1, &size, false);
+	g_autoptr(snapshot_t) snapshot = random_snapshot(1, &size, false);
 	g_autoptr(recorder_t) recorder = NULL;
 	struct line line = { .kind = LINE_LEAF, .function = "counted", .duration = 1 };
 	const unsigned int total = 10000;
@@ -205,7 +205,7 @@ static void test_rotation_of_a_stream(void)
 
 static void test_rescue(void)
 {
-	g_autoptr(snapshot_t) snapshot = sample_snapshot(1, &size, false);
+	g_autoptr(snapshot_t) snapshot = random_snapshot(1, &size, false);
 	g_autoptr(recorder_t) recorder = recorder_for(snapshot->spec, "a.csv", NULL);
 	g_autoptr(GError) error = NULL;
 	g_autofree char *text = NULL;

@@ -40,7 +40,7 @@ static void test_round_trip(void)
 	for (uint32_t seed = 0; seed < 60; seed++) {
 		struct sample_size size = { seed % 4,	      seed % 7,	      seed % 3, seed % 5,
 					    seed % 6 ? 9 : 0, seed % 13 * 5, seed * 3 };
-		g_autoptr(snapshot_t) first = sample_snapshot(seed, &size, true);
+		g_autoptr(snapshot_t) first = random_snapshot(seed, &size, true);
 		g_autoptr(GString) text = written(first, formats);
 		g_autofree char *path = sample_file("saved", text->str, -1);
 		g_autoptr(snapshot_t) second = opened(path);
@@ -57,7 +57,7 @@ static void test_round_trip(void)
 
 static void test_bytes_that_are_not_text(void)
 {
-	g_autoptr(snapshot_t) first = sample_snapshot(1, &(struct sample_size){}, false);
+	g_autoptr(snapshot_t) first = random_snapshot(1, &(struct sample_size){}, false);
 	g_autoptr(snapshot_t) second = NULL;
 	g_autoptr(GString) text = NULL;
 
@@ -183,7 +183,7 @@ static void test_refusals(void)
 
 static void test_cut_anywhere(void)
 {
-	g_autoptr(snapshot_t) snapshot = sample_snapshot(3, &small, true);
+	g_autoptr(snapshot_t) snapshot = random_snapshot(3, &small, true);
 	g_autoptr(GString) text = written(snapshot, formats);
 
 	for (size_t length = text->len - 2; length > 500; length -= 499)
@@ -194,7 +194,7 @@ static void test_limits(void)
 {
 	g_autofree char *brackets = g_strnfill(100000, '[');
 	g_autofree char *objects = g_strnfill(SNAPSHOT_MAX_OBJECTS + 1, '{');
-	g_autoptr(snapshot_t) snapshot = sample_snapshot(
+	g_autoptr(snapshot_t) snapshot = random_snapshot(
 		1, &(struct sample_size){ .functions = 3, .nodes = SNAPSHOT_MAX_DEPTH + 1 }, false);
 	g_autoptr(GString) text = NULL;
 
