@@ -14,7 +14,7 @@ struct text_reader {
 	struct text_records *records;
 	GString *partial; /* a line that began in the last piece */
 	GString *mended;
-	bool begun, has_cpus;
+	bool begun, has_cpus, ends_in_returns;
 	uint64_t lines, understood, untimed, overwritten;
 	uint64_t unreadable, first_unreadable;
 	uint64_t first_time, last_time;
@@ -84,7 +84,7 @@ static const char *skip_prefixes(const char *at)
 	}
 }
 
-/* Undoes what editors, mail and web pages do to a line, and parses it again. */
+/* Undoes what editors, mail, web pages and colour do to a line, and parses it again. */
 static void parse_mended(struct text_reader *reader, struct text_line *line, const char *start,
 			 const char *end)
 {
@@ -96,6 +96,8 @@ static void parse_mended(struct text_reader *reader, struct text_line *line, con
 		} else if (scan_word(at, NO_BREAK_SPACE)) {
 			g_string_append_c(mended, ' ');
 			at++;
+		} else if (scan_word(at, "\033[")) {
+			at += 2 + strspn(at + 2, "0123456789;");
 		} else if (*at != '\r') {
 			g_string_append_c(mended, *at);
 		}
@@ -205,7 +207,7 @@ static const char *take_copied(struct text_reader *reader, const char *text, con
 	return newline + 1;
 }
 
-void text_reader_take(struct text_reader *reader, const char *text, size_t length)
+static void take_piece(struct text_reader *reader, const char *text, size_t length)
 {
 	const char *end = text + length;
 	const char *last =
@@ -225,6 +227,20 @@ void text_reader_take(struct text_reader *reader, const char *text, size_t lengt
 	while (text < end)
 		text = take_copied(reader, text, end);
 	text_records_flush(reader->records, false);
+}
+
+void text_reader_take(struct text_reader *reader, const char *text, size_t length)
+{
+	const char *stop = reader->begun ? NULL : memchr(text, '\r', length);
+	g_autofree char *copy = NULL;
+
+	reader->ends_in_returns |= stop && stop + 1 < text + length && !memchr(text, '\n', length);
+	if (reader->ends_in_returns && length) {
+		text = copy = g_memdup2(text, length);
+		for (char *at = copy; (at = memchr(at, '\r', copy + length - at));)
+			*at = '\n';
+	}
+	take_piece(reader, text, length);
 }
 
 bool text_reader_end(struct text_reader *reader, GError **error)

@@ -14,7 +14,8 @@ struct cpu {
 	char task[TASK_NAME_SIZE];
 	size_t task_length;
 	int32_t interrupt; /* the depth of the handler's entry, or one of the above */
-	int32_t braces; /* the depth, for text that has lost its indentation */
+	int32_t braces; /* the number of open calls */
+	bool rooted; /* and they were seen from the outermost on */
 };
 
 struct text_records {
@@ -162,6 +163,46 @@ static void add_result(struct text_records *records, struct record *record, stru
 	detail->marks = MARK_RESULT | (value < 0 && value >= -MAX_ERRNO ? MARK_FAILED : 0);
 }
 
+/*
+ * The kernel prints no banner while a CPU shows only one task. So if a CPU of no known task begins
+ * at the very depth at which just one other has stopped, that one's task has moved here.
+ */
+static void follow_migration(struct text_records *records, struct cpu *cpu, int32_t open_calls)
+{
+	struct cpu *all = (struct cpu *)records->cpus->data, *left = NULL;
+
+	for (struct cpu *other = all; other < all + records->cpus->len; other++) {
+		if (!other->rooted || other->braces != open_calls)
+			continue;
+		if (left)
+			return;
+		left = other;
+	}
+	if (!left)
+		return;
+	feed(records);
+	if (left->tid_known)
+		run_thread(records, cpu, left->tid, (struct span){ left->task, left->task_length });
+	else
+		assembler_swap_cpus(records->assembler, left - all, cpu - all);
+	left->braces = 0;
+	cpu->rooted = true;
+}
+
+static void take_depth(struct text_records *records, const struct text_line *line, struct cpu *cpu)
+{
+	bool is_exit = line->kind == TEXT_EXIT;
+
+	if (line->depth == TEXT_NONE) {
+		cpu->braces -= is_exit && cpu->braces;
+		return;
+	}
+	if (!cpu->tid_known && !cpu->braces && line->depth + is_exit)
+		follow_migration(records, cpu, line->depth + is_exit);
+	cpu->braces = line->depth;
+	cpu->rooted |= !line->depth;
+}
+
 static bool take_call(struct text_records *records, const struct text_line *line, struct cpu *cpu)
 {
 	uint32_t function = names_number(records->names, line->function);
@@ -169,10 +210,7 @@ static bool take_call(struct text_records *records, const struct text_line *line
 
 	if (!function && line->function.start)
 		return false;
-	if (line->depth != TEXT_NONE)
-		cpu->braces = line->depth;
-	else if (line->kind == TEXT_EXIT && cpu->braces)
-		cpu->braces--;
+	take_depth(records, line, cpu);
 	if (cpu->interrupt == INTERRUPT_ANNOUNCED)
 		cpu->interrupt = cpu->braces;
 	else if (cpu->braces < cpu->interrupt)

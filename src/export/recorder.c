@@ -7,6 +7,7 @@
 
 #define DEFAULT_PATH "fntop.json"
 #define SIZE_CHECK_PERIOD NS_PER_S
+#define TIME_SLACK (100 * NS_PER_MS)
 
 enum rotation { ROTATE_NEVER, ROTATE_SIGNAL, ROTATE_SIZE, ROTATE_TIME };
 
@@ -198,8 +199,11 @@ static bool is_full(struct recorder *recorder, const struct snapshot *snapshot)
 
 static bool period_is_over(struct recorder *recorder, const struct snapshot *snapshot)
 {
+	/* A report that is due at the end of the period may come a moment before it. */
+	uint64_t slack = MIN(recorder->limit / 10, TIME_SLACK);
+
 	return recorder->signalled ||
-	       (recorder->rotation == ROTATE_TIME && snapshot->elapsed >= recorder->limit) ||
+	       (recorder->rotation == ROTATE_TIME && snapshot->elapsed + slack >= recorder->limit) ||
 	       (recorder->rotation == ROTATE_SIZE && is_full(recorder, snapshot));
 }
 

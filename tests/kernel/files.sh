@@ -47,7 +47,7 @@ test_files_signal_and_interval() {
 # No call falls between two files.
 test_files_rotation() {
 	only_on new
-	start_saving -o run.json --switch-output=300ms
+	start_saving -o run.json --interval 300ms --switch-output=300ms
 	await has_files 1 'run.*.json'
 	local made=0
 	until has_files 6 'run.*.json'; do
@@ -99,12 +99,14 @@ test_files_import() {
 		want "$option" "$(profile_counts $tracefs/trace)" "$truth"
 		want_text "$err" exact
 	done
-	trace-cmd extract --file-version 6 -o trace.dat >/dev/null 2>&1 || fail "trace-cmd extract"
+	trace-cmd extract -o trace.dat >"$out" 2>&1 || fail "trace-cmd extract"
 	want trace.dat "$(profile_counts trace.dat)" "$truth"
 	for option in -t -l -R -N; do
 		want "report $option" "$(trace-cmd report $option trace.dat | profile_counts -)" "$truth"
 	done
-	head -c -100 trace.dat >cut.dat
+	trace-cmd convert -i trace.dat -o old.dat --file-version 6 --compression none >"$out" 2>&1
+	want "version 6" "$(profile_counts old.dat)" "$truth"
+	head -c -100 old.dat >cut.dat
 	refused 1 'cut off' profile -i cut.dat
 	run latency -e sys_enter_getsid,sys_exit_getsid -i trace.dat
 	want pairs "$(statistic count)" 300

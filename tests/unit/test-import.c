@@ -77,7 +77,14 @@ static const char *const forms[] = {
 	" 1)   sleep-20    =>    <idle>-0   \n"
 	" ------------------------------------------\n",
 
-	/* Quoted in mail, dumped to the console, through a web page, with tabs. */
+	/* The same with no banner at all, and back again. */
+	" 0)               |  outer() {\n"
+	" 1)   0.250 us    |    leaf();\n"
+	" 0) + 12.500 us   |  }\n",
+
+	/* Quoted in mail, dumped to the console, through a web page, with tabs or colours. */
+	" 1)               |  \033[31mouter\033[m\033[K() {\n 1)   0.250 us    |    leaf();\n"
+	" 1) + 12.500 us   |  }\n",
 	"> >  1)               |  outer() {\n> >  1)   0.250 us    |    leaf();\n"
 	"> >  1) + 12.500 us   |  }\n",
 	"[  5.1]  1)               |  outer() {\n[  5.2]  1)   0.250 us    |    leaf();\n"
@@ -142,6 +149,7 @@ static void test_forms(void)
 		g_assert_cmpuint(health.unreadable + health.unmatched + health.in_flight, ==, 0);
 		g_assert_cmpuint(assert_profile(marked, -1, "", PROFILE).unreadable, ==, 0);
 		assert_profile(wide, (gssize)length, "", PROFILE);
+		assert_profile(g_strdelimit(windows, "\n", '\r'), -1, "", PROFILE);
 	}
 }
 

@@ -161,7 +161,7 @@ static void test_rotation(void)
 	g_autoptr(recorder_t) recorder = recorder_for(snapshot->spec, "a.json", "10m");
 	g_autofree char *name = NULL;
 
-	g_assert_false(update(recorder, snapshot, 599999));
+	g_assert_false(update(recorder, snapshot, 599000));
 	g_assert_true(update(recorder, snapshot, 600000));
 	g_assert_false(update(recorder, snapshot, 600001));
 	g_assert_true(recorder_cut(recorder, snapshot, NULL));
