@@ -73,8 +73,9 @@ static void fill_options(GString *out)
 	for (enum setting_group group = 0; group < GROUP_INTERNAL; group++) {
 		g_string_append_printf(out, ".SS %s\n", setting_group_title(group));
 		if (group == GROUP_GRAPH_OPTS || group == GROUP_FUNC_OPTS)
-			g_string_append_printf(out, "The words of\n.BI \\-\\-%s\\-opts \" LIST\"\n"
-						    "have commas between them.\n",
+			g_string_append_printf(out,
+					       "The words of\n.BI \\-\\-%s\\-opts \" LIST\"\n"
+					       "have commas between them.\n",
 					       group == GROUP_GRAPH_OPTS ? "graph" : "func");
 		for (const struct setting *setting = settings; setting->name; setting++)
 			if (setting->group == group)

@@ -203,7 +203,8 @@ static bool period_is_over(struct recorder *recorder, const struct snapshot *sna
 	uint64_t slack = MIN(recorder->limit / 10, TIME_SLACK);
 
 	return recorder->signalled ||
-	       (recorder->rotation == ROTATE_TIME && snapshot->elapsed + slack >= recorder->limit) ||
+	       (recorder->rotation == ROTATE_TIME &&
+		snapshot->elapsed + slack >= recorder->limit) ||
 	       (recorder->rotation == ROTATE_SIZE && is_full(recorder, snapshot));
 }
 

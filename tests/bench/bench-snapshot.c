@@ -11,7 +11,8 @@
 
 static int by_value(const void *a, const void *b)
 {
-	return (*(const int64_t *)a > *(const int64_t *)b) - (*(const int64_t *)a < *(const int64_t *)b);
+	return (*(const int64_t *)a > *(const int64_t *)b) -
+	       (*(const int64_t *)a < *(const int64_t *)b);
 }
 
 static double median_ms(int64_t *us)
@@ -48,7 +49,8 @@ int main(int argc, char **argv)
 	g_autoptr(snapshot_t) watches = random_snapshot(
 		1, &(struct sample_size){ 10, HISTORY_LENGTH, .parts = 10, .calls = 32 }, false);
 	g_autoptr(snapshot_t) large = random_snapshot(
-		1, &(struct sample_size){ .functions = 3000, .nodes = 50000, .lines = 16384 }, false);
+		1, &(struct sample_size){ .functions = 3000, .nodes = 50000, .lines = 16384 },
+		false);
 
 	if (!trace) {
 		fprintf(stderr, "usage: %s TRACE SCRATCH-FILE\n", argv[0]);

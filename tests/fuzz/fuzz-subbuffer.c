@@ -9,10 +9,10 @@
 #define SUBBUFFER_BYTES 256
 #define FIELD(declaration, offset, size) \
 	"\tfield:" declaration ";\toffset:" #offset ";\tsize:" #size ";\tsigned:0;\n"
-#define EVENT(name, id, fields)                                                                  \
-	"name: " name "\nID: " #id "\nformat:\n" FIELD("unsigned short common_type", 0, 2)       \
-		FIELD("unsigned char common_flags", 2, 1)                                        \
-			FIELD("unsigned char common_preempt_count", 3, 1)                        \
+#define EVENT(name, id, fields)                                                            \
+	"name: " name "\nID: " #id "\nformat:\n" FIELD("unsigned short common_type", 0, 2) \
+		FIELD("unsigned char common_flags", 2, 1)                                  \
+			FIELD("unsigned char common_preempt_count", 3, 1)                  \
 				FIELD("int common_pid", 4, 4) "\n" fields "\nprint fmt: \"\"\n"
 
 /* clang-format off */

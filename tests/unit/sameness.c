@@ -3,7 +3,8 @@
 
 #define SAME(member) g_assert_cmpuint(a->member, ==, b->member)
 #define SAME_TEXT(member) g_assert_cmpstr(a->member, ==, b->member)
-#define SAME_BYTES(member) g_assert_cmpmem(&a->member, sizeof(a->member), &b->member, sizeof(b->member))
+#define SAME_BYTES(member) \
+	g_assert_cmpmem(&a->member, sizeof(a->member), &b->member, sizeof(b->member))
 #define SAME_EACH(member, compare)                        \
 	SAME(member->len);                                \
 	for (unsigned int i = 0; i < a->member->len; i++) \

@@ -27,8 +27,10 @@ static uint64_t number(struct dice *dice, unsigned int bits)
 static const char *word(struct dice *dice, const char *stem, unsigned int index)
 {
 	static const char *const traps[] = {
-		"=1+1",	  "</script><img src=x onerror=alert(1)>",
-		"\"\\,;", "\033[2J\n\t\x7f",
+		"=1+1",
+		"</script><img src=x onerror=alert(1)>",
+		"\"\\,;",
+		"\033[2J\n\t\x7f",
 		"-\u00e9\u4e2d\U0001f600",
 		"@{a=\"b\"} ",
 		"",
@@ -81,7 +83,8 @@ static void fill_trace(struct dice *dice, struct trace *trace, unsigned int line
 	uint64_t time = number(dice, 56);
 
 	for (unsigned int i = 0; i < lines; i++) {
-		g_autofree char *function = g_strdup(word(dice, "traced_function", below(dice, 99)));
+		g_autofree char *function =
+			g_strdup(word(dice, "traced_function", below(dice, 99)));
 		g_autofree char *task = g_strdup(word(dice, "task", i / 100));
 		struct line line = { .serial = i + 7, .function = function, .task = task };
 
@@ -218,7 +221,7 @@ static struct graph *make_graph(struct dice *dice, const struct sample_size *siz
 static void fill_setting(struct dice *dice, struct spec *spec, const struct setting *setting)
 {
 	static const char *const texts[] = {
-		[SETTING_FLAG] = "yes", [SETTING_NUMBER] = "12",  [SETTING_TIME] = "1500us",
+		[SETTING_FLAG] = "yes", [SETTING_NUMBER] = "12", [SETTING_TIME] = "1500us",
 		[SETTING_SIZE] = "64K", [SETTING_IDS] = "1,4-6", [SETTING_THRESHOLD] = "p99.9",
 	};
 	const char *text = texts[setting->type];

@@ -41,7 +41,8 @@ static void assert_changes(GArray *changes, const char *expected)
 	for (unsigned int i = 0; i < changes->len; i++) {
 		const struct change *change = &g_array_index(changes, struct change, i);
 
-		g_string_append_printf(text, "%s %ld %ld;", change->name, change->total, change->mean);
+		g_string_append_printf(text, "%s %ld %ld;", change->name, change->total,
+				       change->mean);
 	}
 	g_assert_cmpstr(text->str, ==, expected);
 	g_array_unref(changes);

@@ -20,7 +20,7 @@ calls_of() { awk -v name="$1" '$5 == name { print $4 }' out; }
 test_saved_file_prints_the_same() {
 	run -i "$trace" -o saved.json
 	for command in profile trace; do
-		want "$command" "$(fntop $command -i saved.json)" "$(fntop $command -i "$trace")"
+		want "$command" "$(fntop "$command" -i saved.json)" "$(fntop "$command" -i "$trace")"
 	done
 	run -i saved.json -o again.json
 	cmp saved.json again.json || fail "saving again changed the file"
@@ -44,7 +44,7 @@ test_merge_and_pipes() {
 }
 
 test_diff() {
-	run -i "$trace" -i - -o twice.json <"$trace"
+	run -i "$trace" -i - -o twice.json < <(cat "$trace")
 	run diff "$trace" twice.json
 	want_text out '\+100.0% .* path_openat$'
 	refused 1 'missing.json: No such file' diff missing.json twice.json
@@ -62,7 +62,7 @@ test_no_escape_reaches_the_terminal() {
 		fntop trace -i "$hostile"
 		fntop diff "$hostile" "$hostile"
 		for format in snapshot text csv folded trace-event html openmetrics; do
-			fntop -i "$hostile" --format $format -o -
+			fntop -i "$hostile" --format "$format" -o -
 		done
 	} >out 2>&1
 	want_text out '\\x1b'

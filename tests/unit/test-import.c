@@ -196,7 +196,8 @@ static void test_pieces(void)
 
 	spec->graph = GRAPH_PROFILE;
 	for (size_t size = 1; size < sizeof(plain); size++) {
-		g_autoptr(text_reader_t) reader = text_reader_new(&(struct assembler_setup){ spec });
+		g_autoptr(text_reader_t) reader =
+			text_reader_new(&(struct assembler_setup){ spec });
 		g_autoptr(snapshot_t) snapshot = snapshot_new(spec);
 		g_autofree char *profile = NULL;
 
@@ -252,9 +253,9 @@ static void test_filters(void)
 /* The same filters give the same profile when they are applied to the sums. */
 static void test_filters_on_sums(void)
 {
-	static const char *const cases[] = { "depth=1", "graph-funcs=irq", "trace-funcs=lock",
-					     "notrace-funcs=schedule", "nograph-funcs=irq",
-					     "graph-funcs=read depth=2" };
+	static const char *const cases[] = { "depth=1",		  "graph-funcs=irq",
+					     "trace-funcs=lock",  "notrace-funcs=schedule",
+					     "nograph-funcs=irq", "graph-funcs=read depth=2" };
 	g_autoptr(snapshot_t) whole = import(busy, -1, "", NULL);
 	g_autoptr(GString) saved = g_string_new(NULL);
 
@@ -343,7 +344,8 @@ static void test_refusals(void)
 
 		g_assert_null(import(cases[i][0], -1, cases[i][1], &error));
 		if (!strstr(error->message, cases[i][2]))
-			g_test_fail_printf("\"%s\" does not say \"%s\"", error->message, cases[i][2]);
+			g_test_fail_printf("\"%s\" does not say \"%s\"", error->message,
+					   cases[i][2]);
 	}
 }
 

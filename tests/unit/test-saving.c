@@ -89,7 +89,8 @@ static void test_no_room(void)
 
 static void test_formats(void)
 {
-	g_autoptr(snapshot_t) snapshot = random_snapshot(1, &(struct sample_size){ 1, .calls = 1, 3, 3 }, false);
+	g_autoptr(snapshot_t) snapshot =
+		random_snapshot(1, &(struct sample_size){ 1, .calls = 1, 3, 3 }, false);
 
 	umask(022);
 	for (const struct format *format = formats; format->name; format++) {

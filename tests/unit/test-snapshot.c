@@ -11,7 +11,7 @@
 #define HEAD "{\"format\": \"fntop-snapshot\", \"version\": 1, "
 #define WATCH(members) HEAD "\"watches\": [{\"name\": \"f\", " members "}]}"
 #define GRAPH(members) HEAD "\"graph\": {\"functions\": {\"name\": [\"f\"]}, " members "}}"
-#define TOTAL(count, buckets)                                                                \
+#define TOTAL(count, buckets)                                                             \
 	"\"total\": {\"count\": " count ", \"sum_ns\": 9, \"min_ns\": 1, \"max_ns\": 8, " \
 	"\"bucket_low_ns\": [1, 8], \"bucket_count\": " buckets "}"
 
@@ -38,7 +38,7 @@ static struct snapshot *opened(const char *path)
 static void test_round_trip(void)
 {
 	for (uint32_t seed = 0; seed < 60; seed++) {
-		struct sample_size size = { seed % 4,	      seed % 7,	      seed % 3, seed % 5,
+		struct sample_size size = { seed % 4,	      seed % 7,	     seed % 3, seed % 5,
 					    seed % 6 ? 9 : 0, seed % 13 * 5, seed * 3 };
 		g_autoptr(snapshot_t) first = random_snapshot(seed, &size, true);
 		g_autoptr(GString) text = written(first, formats);
@@ -96,7 +96,8 @@ static void test_kept_versions(void)
 {
 	for (int version = 1; version <= SNAPSHOT_VERSION; version++) {
 		g_autofree char *name = g_strdup_printf("version-%d.json", version);
-		const char *path = g_test_get_filename(G_TEST_DIST, "tests/fixtures/files", name, NULL);
+		const char *path =
+			g_test_get_filename(G_TEST_DIST, "tests/fixtures/files", name, NULL);
 		g_autoptr(snapshot_t) snapshot = opened(path);
 		g_autoptr(GString) text = written(snapshot, formats);
 		json_object *old = json_object_from_file(path);
@@ -126,15 +127,17 @@ static void test_manual(void)
 {
 	g_autofree char *manual = NULL;
 
-	g_assert_true(g_file_get_contents(
-		g_test_get_filename(G_TEST_DIST, "man/fntop-snapshot.5", NULL), &manual, NULL, NULL));
+	g_assert_true(
+		g_file_get_contents(g_test_get_filename(G_TEST_DIST, "man/fntop-snapshot.5", NULL),
+				    &manual, NULL, NULL));
 	assert_documented(&snapshot_shape, manual);
 }
 
 static void test_unknown_members(void)
 {
-	const char *text = HEAD "\"later\": [1], \"elapsed_ns\": 1e3, \"settings\": {\"later\": \"1\", "
-				"\"output\": \"/etc/passwd\", \"depth\": \"3\"}}";
+	const char *text =
+		HEAD "\"later\": [1], \"elapsed_ns\": 1e3, \"settings\": {\"later\": \"1\", "
+		     "\"output\": \"/etc/passwd\", \"depth\": \"3\"}}";
 	g_autoptr(snapshot_t) snapshot = snapshot_json_read(text, strlen(text), NULL);
 
 	g_assert_cmpuint(snapshot->elapsed, ==, 1000);
@@ -163,7 +166,8 @@ static void test_refusals(void)
 		{ HEAD "\"elapsed_ns\": -1}", "\"elapsed_ns\"" },
 		{ HEAD "\"elapsed_ns\": 1.5}", "\"elapsed_ns\"" },
 		{ HEAD "\"settings\": {\"depth\": \"deep\"}}", "\"depth\"" },
-		{ HEAD "\"settings\": {\"bucket-range\": \"1ns\", \"max-latency\": \"1h\"}}", "rows" },
+		{ HEAD "\"settings\": {\"bucket-range\": \"1ns\", \"max-latency\": \"1h\"}}",
+		  "rows" },
 		{ HEAD "\"watches\": [{}]}", "\"name\"" },
 		{ HEAD "\"watches\": [{\"name\": \"f\"}, {\"name\": \"f\"}]}", "twice" },
 		{ WATCH(TOTAL("3", "[1, 1]")), "do not add up" },
