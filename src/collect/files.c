@@ -8,6 +8,7 @@
 #include "model/pattern.h"
 
 #define SLICE_US 30000
+#define TRIAL_US 200000
 #define START_BYTES (4 << 20) /* text is searched this far for its first threads */
 #define START_LEAST 64
 #define PROGRESS_MOST 0.999
@@ -232,7 +233,7 @@ static const struct source_ops files_ops = {
 	files_drain, files_report, files_reset, files_stop, files_resume, files_close,
 };
 
-struct source *source_open_files(const struct source_request *request, GError **error G_GNUC_UNUSED)
+static struct files *files_new(const struct source_request *request)
 {
 	struct files *files = g_new0(struct files, 1);
 
@@ -240,7 +241,26 @@ struct source *source_open_files(const struct source_request *request, GError **
 	files->source = (struct source){ &files_ops, .fd = -1, .exclusive = true };
 	files->spec = spec_copy(request->spec);
 	files->sink = request->sink;
-	return &files->source;
+	return files;
+}
+
+/* The screens go on after a spec is refused, but not after a failure; so try the spec out here. */
+struct source *source_open_files(const struct source_request *request, GError **error)
+{
+	struct files *files = files_new(request);
+	struct source *source = &files->source;
+	int64_t deadline = g_get_monotonic_time() + TRIAL_US;
+
+	while (!files->spec->stdio && !source->finished &&
+	       (g_get_monotonic_time() < deadline ||
+		(files->state && files->importer == &snapshot_importer &&
+		 !input_is_pipe(files->import.input))))
+		files_drain(source);
+	if (!source->failure)
+		return source;
+	g_propagate_error(error, source->failure);
+	files_close(source);
+	return NULL;
 }
 
 struct snapshot *files_read(const struct spec *spec, const char *path, GError **error)
@@ -250,7 +270,7 @@ struct snapshot *files_read(const struct spec *spec, const char *path, GError **
 
 	g_clear_pointer(&snapshot->spec->inputs, g_strfreev);
 	list_add(&snapshot->spec->inputs, path);
-	source = source_open_files(&(struct source_request){ .spec = snapshot->spec }, error);
+	source = &files_new(&(struct source_request){ .spec = snapshot->spec })->source;
 	while (!source->finished)
 		files_drain(source);
 	if (source->failure) {
