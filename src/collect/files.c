@@ -197,8 +197,8 @@ static void files_report(struct source *source, struct snapshot *snapshot)
 		snapshot_adopt(snapshot, files->sum ? files->sum : part);
 	if (files->sum && part)
 		snapshot_merge(snapshot, part);
-	snapshot->live = false;
-	snapshot->progress = source->finished || files->stopped ? 1 : MIN(done, PROGRESS_MOST);
+	snapshot->live = !source->finished && !files->stopped;
+	snapshot->progress = snapshot->live ? MIN(done, PROGRESS_MOST) : 1;
 	if (files->stopped && files->spec->inputs[files->index])
 		note_unfinished(snapshot);
 }
