@@ -138,6 +138,7 @@ static bool holds_watch(const struct snapshot *snapshot, char *name)
 static bool check_sum(const struct files *files, GError **error)
 {
 	GStrv lists[] = { files->spec->functions, files->spec->pairs };
+	const struct graph *graph = files->sum->graph;
 
 	for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
 		for (GStrv name = lists[i]; name && *name; name++)
@@ -146,9 +147,14 @@ static bool check_sum(const struct files *files, GError **error)
 					error, ERROR_FAILED,
 					_("the input holds no single calls and no histogram of %s"),
 					*name);
-	return files->spec->graph == GRAPH_OFF || files->sum->graph ||
+	if (files->spec->graph == GRAPH_OFF)
+		return true;
+	if (!graph)
+		return fail(error, ERROR_FAILED,
+			    _("the input holds no function graph; try 'fntop latency -i'"));
+	return graph->nodes->len || graph->trace->lines->len ||
 	       fail(error, ERROR_FAILED,
-		    _("the input holds no function graph; try `fntop latency -i`"));
+		    _("the input holds no call of a function graph that the options select"));
 }
 
 static void files_drain(struct source *source)

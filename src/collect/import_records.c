@@ -19,7 +19,7 @@ struct spec *import_spec(const struct import *import, GError **error)
 			error, ERROR_FAILED,
 			_("a trace file can be broken down by function, comm, pid or cpu"));
 	spec = spec_copy(asked);
-	if (spec_wants_all(spec))
+	if (spec->graph == GRAPH_OFF && spec_wants_graph(spec))
 		spec->graph = GRAPH_TRACE;
 	return spec;
 }

@@ -11,6 +11,11 @@ bool spec_wants_all(const struct spec *spec)
 	return !spec->functions && !spec->pairs && spec->graph == GRAPH_OFF;
 }
 
+bool spec_wants_graph(const struct spec *spec)
+{
+	return spec->graph != GRAPH_OFF || !spec->stdio || spec_wants_all(spec);
+}
+
 static bool setting_is_set(const struct spec *spec, const struct setting *setting)
 {
 	g_auto(GStrv) texts = spec_get(spec, setting);
@@ -235,7 +240,8 @@ struct snapshot *snapshot_select(const struct snapshot *saved, const struct spec
 				 GError **error)
 {
 	g_autoptr(snapshot_t) selected = snapshot_new(spec);
-	bool wants_all = spec_wants_all(spec);
+	bool every_watch =
+		!spec->functions && !spec->pairs && (!spec->stdio || spec_wants_all(spec));
 
 	adopt_facts(selected, saved);
 	if (!take_settings(selected->spec, spec, error))
@@ -245,13 +251,13 @@ struct snapshot *snapshot_select(const struct snapshot *saved, const struct spec
 	for (unsigned int i = 0; i < saved->watches->len; i++) {
 		const struct watch *watch = saved->watches->pdata[i];
 
-		if (!wants_all && !is_asked_for(watch, spec))
+		if (!every_watch && !is_asked_for(watch, spec))
 			continue;
 		g_ptr_array_add(selected->watches, watch_copy(watch));
 		list_add(watch->is_pair ? &selected->spec->pairs : &selected->spec->functions,
 			 watch->name);
 	}
-	if (saved->graph && (wants_all || spec->graph != GRAPH_OFF))
+	if (saved->graph && spec_wants_graph(spec))
 		selected->graph = select_graph(saved, selected->spec);
 	if (!selected->graph)
 		selected->spec->graph = GRAPH_OFF;

@@ -6,6 +6,8 @@
 
 /* A spec that names nothing asks for all that its files hold. */
 bool spec_wants_all(const struct spec *spec);
+/* The screens always get a file's graph, as it costs the kernel nothing. */
+bool spec_wants_graph(const struct spec *spec);
 
 /* Both share what is immutable with their source. `into` may be fresh, but must not be shared. */
 void snapshot_adopt(struct snapshot *into, const struct snapshot *from);

@@ -149,6 +149,7 @@ static void test_select(void)
 	add_calls(saved, "ksys_read", 1, 1);
 	list_add(&spec->functions, "vfs_*");
 	spec->bucket_range = 500;
+	spec->stdio = true;
 	selected = snapshot_select(saved, spec, NULL);
 	g_assert_cmpuint(selected->watches->len, ==, 1);
 	g_assert_cmpuint(selected->spec->bucket_range, ==, 500);

@@ -274,7 +274,7 @@ static void test_filters_on_sums(void)
 
 static void test_histogram(void)
 {
-	g_autoptr(snapshot_t) snapshot = import(busy, -1, "functions=schedule by=comm", NULL);
+	g_autoptr(snapshot_t) snapshot = import(busy, -1, "functions=schedule by=comm stdio=yes", NULL);
 	const struct watch *watch = snapshot_watch(snapshot, "schedule");
 
 	g_assert_null(snapshot->graph);
@@ -335,6 +335,7 @@ static void test_refusals(void)
 		{ "PERFILE2", "", "perf.data" },
 		{ "\x17\x08\x44tracing6", "", "cut off or damaged" },
 		{ plain, "functions=other", "no histogram of other" },
+		{ plain, "graph=profile graph-funcs=other", "no call" },
 		{ plain, "events=irq", "need a trace.dat" },
 		{ plain, "functions=leaf where=cpu>1", "--where" },
 	};
