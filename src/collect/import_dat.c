@@ -12,6 +12,7 @@
 #define RECORDS_PER_STEP 20000
 #define MAX_CPUS 8192
 #define PID_OFFSET 4
+#define HEADER_BYTES 24 /* up to the name of the compression */
 
 /* The next record of one CPU. */
 struct lane {
@@ -33,6 +34,7 @@ struct state {
 	GArray *lanes; /* a heap, the earliest first */
 	GHashTable *named; /* thread ids */
 	char *place;
+	bool zlib;
 	uint64_t first_time, last_time, records, bytes, size;
 };
 
@@ -68,6 +70,8 @@ static void *open_dat(struct import *import, GError **error)
 	state->lanes = g_array_new(FALSE, FALSE, sizeof(struct lane));
 	state->named = g_hash_table_new(NULL, NULL);
 	state->first_time = UINT64_MAX;
+	state->zlib =
+		memmem(import->buffer->str, MIN(import->buffer->len, HEADER_BYTES), "zlib", 4);
 	return state;
 }
 
@@ -163,6 +167,10 @@ static bool begin_file(struct state *state, GError **error)
 	tep_set_loglevel(TEP_LOG_NONE);
 	state->size = lseek(input_file(state->import->input), 0, SEEK_END);
 	state->file = open_buffer(state, 0);
+	if (!state->file && state->zlib)
+		return fail(
+			error, ERROR_FAILED,
+			_("libtracecmd cannot unpack its zlib; try 'trace-cmd convert --compression zstd'"));
 	if (!state->file)
 		return damaged(error);
 	state->tep = tracecmd_get_tep(state->file);

@@ -18,6 +18,8 @@ static const char *scan_cpu_and_flags(const char *at, const char *end, struct te
 	at = scan_id(at + 1, &line->cpu, UINT16_MAX);
 	if (!at || *at++ != ']')
 		return NULL;
+	if (scan_word(at, "-0x")) /* the flags, as `report -R` prints them */
+		return at + strcspn(at, " \n");
 	next = scan_flags(scan_spaces(at), line);
 	return next ? next : at;
 }

@@ -85,7 +85,7 @@ static void scan_remarks(const char *at, const char *end, struct text_line *line
 
 	if (!result && close && (result = scan_find(at, close, " = ")))
 		value = result + strlen(" = ");
-	if (result && !close)
+	if (result && (!close || close < result))
 		close = scan_find(value, end, ")"); /* trace-cmd's "(ret=V)" */
 	if (result && close > value)
 		line->result = span_of(value, close);

@@ -8,21 +8,27 @@
 
 enum { INTERRUPT_NONE = -1, INTERRUPT_ANNOUNCED = -2 };
 
-struct cpu {
+/* A thread; or with a `tid` of 0, the idle or unknown task of one CPU. */
+struct task {
 	int32_t tid;
-	bool tid_known;
-	char task[TASK_NAME_SIZE];
-	size_t task_length;
-	int32_t interrupt; /* the depth of the handler's entry, or one of the above */
-	int32_t braces; /* the number of open calls */
+	uint16_t cpu; /* of one that has no id */
+	int32_t open; /* the number of its open calls */
 	bool rooted; /* and they were seen from the outermost on */
+	char name[TASK_NAME_SIZE];
+	size_t name_length;
+};
+
+struct cpu {
+	struct task *task; /* NULL until the CPU is first named */
+	bool task_known;
+	int32_t interrupt; /* the depth of the handler's entry, or one of the above */
 };
 
 struct text_records {
 	struct assembler *assembler;
 	struct names *names;
 	GArray *cpus;
-	GHashTable *tasks; /* the name that the assembler has for each thread */
+	GHashTable *tasks; /* by tid, or by the complement of the CPU */
 	struct record batch[BATCH];
 	struct record_detail details[BATCH];
 	GStringChunk *strings; /* of the details */
@@ -38,7 +44,7 @@ struct text_records *text_records_new(struct assembler *assembler, struct names 
 
 	records->assembler = assembler;
 	records->names = names;
-	records->cpus = g_array_new(FALSE, FALSE, sizeof(struct cpu));
+	records->cpus = g_array_new(FALSE, TRUE, sizeof(struct cpu));
 	records->tasks = g_hash_table_new_full(NULL, NULL, NULL, g_free);
 	records->strings = g_string_chunk_new(1 << 16);
 	return records;
@@ -63,45 +69,57 @@ static void feed(struct text_records *records)
 	records->has_strings = false;
 }
 
+static struct task *task_of(struct text_records *records, int32_t tid, uint16_t cpu)
+{
+	void *key = GINT_TO_POINTER(tid ? tid : ~cpu);
+	struct task *task = g_hash_table_lookup(records->tasks, key);
+
+	if (!task) {
+		task = g_memdup2(&(struct task){ tid, cpu }, sizeof(*task));
+		g_hash_table_insert(records->tasks, key, task);
+	}
+	return task;
+}
+
 static struct cpu *cpu_of(struct text_records *records, const struct text_line *line)
 {
 	unsigned int number = MAX(line->cpu, 0);
+	struct cpu *cpu;
 
-	while (records->cpus->len <= number) {
-		struct cpu cpu = { .interrupt = INTERRUPT_NONE };
-
-		g_array_append_val(records->cpus, cpu);
-	}
-	return &g_array_index(records->cpus, struct cpu, number);
+	if (records->cpus->len <= number)
+		g_array_set_size(records->cpus, number + 1);
+	cpu = &g_array_index(records->cpus, struct cpu, number);
+	if (!cpu->task)
+		*cpu = (struct cpu){ task_of(records, 0, number), .interrupt = INTERRUPT_NONE };
+	return cpu;
 }
 
-static void run_thread(struct text_records *records, struct cpu *cpu, int32_t tid, struct span task)
+static void run_thread(struct text_records *records, struct cpu *cpu, int32_t tid, struct span name)
 {
-	size_t length = MIN(task.length, TASK_NAME_SIZE - 1);
+	size_t length = MIN(name.length, TASK_NAME_SIZE - 1);
+	struct task *task = cpu->task;
 
-	if (cpu->tid_known && cpu->tid == tid && cpu->task_length == length &&
-	    memcmp(cpu->task, task.start, length) == 0)
-		return;
-	if (cpu->tid != tid)
+	cpu->task_known = true;
+	if (task->tid != tid) {
+		task = cpu->task = task_of(records, tid, cpu - (struct cpu *)records->cpus->data);
 		cpu->interrupt = INTERRUPT_NONE;
-	cpu->tid = tid;
-	cpu->tid_known = true;
-	cpu->task_length = length;
-	memcpy(cpu->task, task.start, length);
-	cpu->task[length] = '\0';
-	if (g_str_equal(cpu->task, "<...>") ||
-	    g_strcmp0(g_hash_table_lookup(records->tasks, GINT_TO_POINTER(tid)), cpu->task) == 0)
+	}
+	if (task->name_length == length && memcmp(task->name, name.start, length) == 0)
+		return;
+	task->name_length = length;
+	memcpy(task->name, name.start, length);
+	task->name[length] = '\0';
+	if (g_str_equal(task->name, "<...>"))
 		return;
 	feed(records);
-	g_hash_table_insert(records->tasks, GINT_TO_POINTER(tid), g_strdup(cpu->task));
-	assembler_name_thread(records->assembler, tid, cpu->task);
+	assembler_name_thread(records->assembler, tid, task->name);
 }
 
 void text_records_foresee(struct text_records *records, const struct text_line *line)
 {
 	struct cpu *cpu = cpu_of(records, line);
 
-	if (!cpu->tid_known)
+	if (!cpu->task_known)
 		run_thread(records, cpu, line->tid, line->task);
 }
 
@@ -115,8 +133,8 @@ static struct record *add_record(struct text_records *records, enum record_kind 
 		.context = line->context | (cpu->interrupt >= 0 ? CONTEXT_HARDIRQ : 0),
 		.preempt_count = line->preempt_count,
 		.cpu = MAX(line->cpu, 0),
-		.depth = cpu->braces,
-		.tid = cpu->tid,
+		.depth = cpu->task->open,
+		.tid = cpu->task->tid,
 		.time = line->time,
 	};
 	return record;
@@ -165,42 +183,45 @@ static void add_result(struct text_records *records, struct record *record, stru
 
 /*
  * The kernel prints no banner while a CPU shows only one task. So if a CPU of no known task begins
- * at the very depth at which just one other has stopped, that one's task has moved here.
+ * at the very depth at which just one task has stopped, that task has moved here.
  */
-static void follow_migration(struct text_records *records, struct cpu *cpu, int32_t open_calls)
+static void follow_migration(struct text_records *records, struct cpu *cpu, int32_t open)
 {
-	struct cpu *all = (struct cpu *)records->cpus->data, *left = NULL;
+	struct task *task, *moved = NULL;
+	GHashTableIter iterator;
 
-	for (struct cpu *other = all; other < all + records->cpus->len; other++) {
-		if (!other->rooted || other->braces != open_calls)
+	g_hash_table_iter_init(&iterator, records->tasks);
+	while (g_hash_table_iter_next(&iterator, NULL, (void **)&task)) {
+		if (!task->rooted || task->open != open)
 			continue;
-		if (left)
+		if (moved)
 			return;
-		left = other;
+		moved = task;
 	}
-	if (!left)
-		return;
-	feed(records);
-	if (left->tid_known)
-		run_thread(records, cpu, left->tid, (struct span){ left->task, left->task_length });
-	else
-		assembler_swap_cpus(records->assembler, left - all, cpu - all);
-	left->braces = 0;
-	cpu->rooted = true;
+	if (moved && moved->tid) {
+		cpu->task = moved;
+		cpu->task_known = true;
+	} else if (moved && !g_array_index(records->cpus, struct cpu, moved->cpu).task_known) {
+		feed(records);
+		assembler_swap_cpus(records->assembler, moved->cpu, cpu->task->cpu);
+		moved->open = 0;
+		cpu->task->rooted = true;
+	}
 }
 
+/* Leaves the task's count of open calls at the depth of the line. */
 static void take_depth(struct text_records *records, const struct text_line *line, struct cpu *cpu)
 {
 	bool is_exit = line->kind == TEXT_EXIT;
 
 	if (line->depth == TEXT_NONE) {
-		cpu->braces -= is_exit && cpu->braces;
+		cpu->task->open -= is_exit && cpu->task->open;
 		return;
 	}
-	if (!cpu->tid_known && !cpu->braces && line->depth + is_exit)
+	if (!cpu->task_known && !cpu->task->open && line->depth + is_exit)
 		follow_migration(records, cpu, line->depth + is_exit);
-	cpu->braces = line->depth;
-	cpu->rooted |= !line->depth;
+	cpu->task->open = line->depth;
+	cpu->task->rooted |= !line->depth;
 }
 
 static bool take_call(struct text_records *records, const struct text_line *line, struct cpu *cpu)
@@ -212,8 +233,8 @@ static bool take_call(struct text_records *records, const struct text_line *line
 		return false;
 	take_depth(records, line, cpu);
 	if (cpu->interrupt == INTERRUPT_ANNOUNCED)
-		cpu->interrupt = cpu->braces;
-	else if (cpu->braces < cpu->interrupt)
+		cpu->interrupt = cpu->task->open;
+	else if (cpu->task->open < cpu->interrupt)
 		cpu->interrupt = INTERRUPT_NONE;
 	if (line->kind != TEXT_EXIT) {
 		record = add_record(records, RECORD_ENTRY, line, cpu);
@@ -221,7 +242,7 @@ static bool take_call(struct text_records *records, const struct text_line *line
 		describe(records, record, line);
 	}
 	if (line->kind == TEXT_ENTRY) {
-		cpu->braces = MIN(cpu->braces + 1, TEXT_MAX_DEPTH);
+		cpu->task->open = MIN(cpu->task->open + 1, TEXT_MAX_DEPTH);
 		return true;
 	}
 	record = add_record(records, RECORD_EXIT, line, cpu);
@@ -231,7 +252,7 @@ static bool take_call(struct text_records *records, const struct text_line *line
 		record->time += line->duration;
 	if (line->result.length)
 		add_result(records, record, line->result);
-	if (cpu->braces == cpu->interrupt)
+	if (cpu->task->open == cpu->interrupt)
 		cpu->interrupt = INTERRUPT_NONE;
 	return true;
 }

@@ -16,6 +16,7 @@ struct output {
 	char *draft; /* the hidden file that becomes the target; NULL when writing directly */
 	unsigned int flags;
 	int fd;
+	bool unheard;
 	const char *data; /* of the write under way */
 	size_t length;
 };
@@ -91,8 +92,9 @@ static bool step_write(void *data, GError **error)
 
 		if (written < 0 && errno == EINTR)
 			continue;
+		output->unheard |= written < 0 && errno == EPIPE;
 		if (written < 0)
-			return output_failed(output, error);
+			return output->unheard || output_failed(output, error);
 		output->data += written;
 		output->length -= written;
 	}
@@ -143,6 +145,11 @@ bool output_write(struct output *output, const char *data, size_t length, GError
 	output->data = data;
 	output->length = length;
 	return identity_run(step_write, output, error);
+}
+
+bool output_is_unheard(const struct output *output)
+{
+	return output->unheard;
 }
 
 bool output_commit(struct output *output, const char *path, GError **error)

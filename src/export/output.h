@@ -20,6 +20,8 @@ bool output_save(const char *path, const char *data, size_t length, unsigned int
 typedef struct output output_t;
 struct output *output_open(const char *path, unsigned int flags, GError **error);
 bool output_write(struct output *output, const char *data, size_t length, GError **error);
+/* A pipe whose reader has gone, as after `| head`, is no error. */
+bool output_is_unheard(const struct output *output);
 /* `path` is NULL, or another name in the same folder to use instead. */
 bool output_commit(struct output *output, const char *path, GError **error);
 void output_free(struct output *output);

@@ -46,7 +46,9 @@ static bool sink_flush(void *data)
 	struct spout *spout = data;
 	g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&spout->lock);
 
-	return !spout->failure;
+	if (spout->output && spout->pending->len)
+		spill(spout);
+	return !spout->failure && !(spout->output && output_is_unheard(spout->output));
 }
 
 static void begin_file(struct spout *spout)

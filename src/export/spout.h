@@ -9,7 +9,7 @@ struct spout *spout_open(const char *path, const struct format *format, const st
 			 GError **error);
 void spout_free(struct spout *spout);
 
-/* Its flush() turns false once a write has failed. */
+/* Its flush() turns false once a write has failed, or nobody reads any more. */
 const struct line_sink *spout_sink(struct spout *spout);
 bool spout_has_lines(const struct spout *spout); /* once the sink is idle */
 uint64_t spout_size(struct spout *spout);

@@ -135,6 +135,11 @@ test_html() {
 	want "images" "$(sed 's/title="[^"]*"//' dom | grep -c '<img')" 0
 }
 
+test_closed_pipe() {
+	{ fntop -i "$hostile" -o - 2>err; echo $? >status; } | true
+	want "exit status" "$(cat status)" 0
+}
+
 test_refusals() {
 	refused 2 'names no format' -i "$trace" -o out.svg
 	refused 2 'needs -o' -i "$trace" --format csv

@@ -53,7 +53,7 @@ static const char *const forms[] = {
 	"one: sh-9     1d.h1.     3.762403: (+1) funcgraph_entry:   0.250 us   |    leaf(); (1)\n"
 	"one: sh-9     1.....     3.762415: funcgraph_exit:       + 12.500 us  |  } (0)\n",
 
-	"sh-9 [001] ..... 3.762402: funcgraph_entry:       func=outer depth=0\n"
+	"sh-9 [001]-0x0   3.762402: funcgraph_entry:       func=outer (0xffff) depth=0\n"
 	"sh-9 [001] ..... 3.762403: funcgraph_entry:       func=leaf depth=1\n"
 	"sh-9 [001] ..... 3.762403: funcgraph_exit: func=leaf depth=1 calltime=1000 rettime=10fa\n"
 	"sh-9 [001] ..... 3.762415: funcgraph_exit: func=outer calltime=0x1000 rettime=0x40d4 depth=0\n",
@@ -76,6 +76,12 @@ static const char *const forms[] = {
 	" 1) + 12.500 us   |  }\n"
 	" 1)   sleep-20    =>    <idle>-0   \n"
 	" ------------------------------------------\n",
+
+	/* The same, to a CPU that never has a banner. */
+	" 0)               |  outer() {\n"
+	" 0)   0.250 us    |    leaf();\n"
+	" 0)   sleep-20    =>    other-21  \n"
+	" 1) + 12.500 us   |  }\n",
 
 	/* The same with no banner at all, and back again. */
 	" 0)               |  outer() {\n"
@@ -274,7 +280,8 @@ static void test_filters_on_sums(void)
 
 static void test_histogram(void)
 {
-	g_autoptr(snapshot_t) snapshot = import(busy, -1, "functions=schedule by=comm stdio=yes", NULL);
+	g_autoptr(snapshot_t) snapshot =
+		import(busy, -1, "functions=schedule by=comm stdio=yes", NULL);
 	const struct watch *watch = snapshot_watch(snapshot, "schedule");
 
 	g_assert_null(snapshot->graph);
