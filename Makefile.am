@@ -28,6 +28,7 @@ fntop_SOURCES = \
 libmodel_a_SOURCES = \
 	src/model/call.c \
 	src/model/catalog.c \
+	src/model/condition.c \
 	src/model/error.c \
 	src/model/health.c \
 	src/model/histogram.c \
@@ -57,14 +58,21 @@ libcollect_a_SOURCES = \
 	src/collect/jobs.c \
 	src/collect/ledger.c \
 	src/collect/survey.c \
-	src/collect/watch_source.c
+	src/collect/watch_cause.c \
+	src/collect/watch_hooks.c \
+	src/collect/watch_keys.c \
+	src/collect/watch_labels.c \
+	src/collect/watch_pairs.c \
+	src/collect/watch_plan.c \
+	src/collect/watch_source.c \
+	src/collect/watch_tally.c
 libexport_a_SOURCES = src/export/latency_text.c
 libui_a_SOURCES =
 
 # bpf/NAME.bpf.c becomes <NAME.skel.h>.
-skeletons = skeletons/follow.skel.h skeletons/tasks.skel.h
-BUILT_SOURCES = $(skeletons)
-CLEANFILES = $(skeletons) $(skeletons:.skel.h=.bpf.o)
+skeletons = skeletons/follow.skel.h skeletons/tasks.skel.h skeletons/watch.skel.h
+BUILT_SOURCES = $(skeletons) skeletons/syscall_names.h
+CLEANFILES = $(BUILT_SOURCES) $(skeletons:.skel.h=.bpf.o)
 bpf_flags = -target bpf -mcpu=v3 -g -O2 -Wall -Wextra -Wno-unused-parameter $(WERROR) \
 	-D__TARGET_ARCH_$(BPF_ARCH) -iquote $(srcdir) -idirafter /usr/include/$(MULTIARCH) \
 	-idirafter /usr/$(MULTIARCH)/include
@@ -76,8 +84,13 @@ skeletons/%.bpf.o: $(srcdir)/bpf/%.bpf.c $(wildcard $(srcdir)/bpf/*.h)
 skeletons/%.skel.h: skeletons/%.bpf.o
 	$(AM_V_GEN)$(BPFTOOL) gen skeleton $< name $*_bpf >$@.tmp && mv $@.tmp $@
 
+# The C library knows the number of each system call, but only by name.
+skeletons/syscall_names.h:
+	$(AM_V_GEN)$(MKDIR_P) skeletons && echo '#include <sys/syscall.h>' | $(CC) -E -dM - | \
+		sed -n 's/^#define SYS_\([a-z0-9_]*\) .*/[SYS_\1] = "\1",/p' | sort >$@
+
 # tests/run runs each tests/*/test-NAME, which prints TAP, and then the guests.
-workloads = tests/workloads/calls tests/workloads/truth
+workloads = tests/workloads/calls tests/workloads/truth tests/workloads/user
 check_PROGRAMS = $(workloads)
 
 # Static, so that they make no calls but their own.
@@ -85,6 +98,7 @@ tests_workloads_calls_LDADD =
 tests_workloads_calls_LDFLAGS = -static
 tests_workloads_truth_LDADD =
 tests_workloads_truth_LDFLAGS = -static -pthread
+tests_workloads_user_LDADD =
 
 .PHONY: workloads test-programs print-c-flags print-bpf-flags
 workloads: $(workloads)

@@ -24,8 +24,8 @@ static bool set_cpus(struct gate_config *config, const GArray *cpus, GError **er
 		uint32_t cpu = g_array_index(cpus, uint32_t, i);
 
 		if ((int)cpu >= count)
-			return fail(error, ERROR_FAILED, _("there is no CPU %u; the last is %d"), cpu,
-				    count - 1);
+			return fail(error, ERROR_FAILED, _("there is no CPU %u; the last is %d"),
+				    cpu, count - 1);
 		config->cpus[cpu / 64] |= UINT64_C(1) << cpu % 64;
 		config->by_cpu = true;
 	}
@@ -130,7 +130,7 @@ void gate_close(struct gate *gate)
 
 void gate_configure(const struct gate *gate, struct gate_config *config, struct bpf_map *tasks)
 {
-	*config = gate->config;
-	if (gate->follow)
+	*config = gate ? gate->config : (struct gate_config){ .self = NOBODY };
+	if (gate && gate->follow)
 		bpf_map__reuse_fd(tasks, bpf_map__fd(gate->follow->maps.gate_tasks));
 }

@@ -15,5 +15,8 @@ struct gate *gate_open_self(GError **error);
 void gate_close(struct gate *gate);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(gate_t, gate_close)
 
-/* Before a skeleton is loaded: pass `&skeleton->rodata->gate` and `skeleton->maps.gate_tasks`. */
+/*
+ * Before a skeleton is loaded: pass `&skeleton->rodata->gate` and `skeleton->maps.gate_tasks`.
+ * A NULL gate admits every task, fntop's too.
+ */
 void gate_configure(const struct gate *gate, struct gate_config *config, struct bpf_map *tasks);

@@ -22,6 +22,7 @@ struct kernel {
 	struct functions *functions;
 	struct symbols *symbols;
 	struct types *types;
+	GData *costs;
 };
 
 struct kernel *kernel_new(void)
@@ -50,10 +51,20 @@ void kernel_free(struct kernel *kernel)
 	g_clear_pointer(&kernel->functions, functions_unref);
 	if (kernel->mount >= 0)
 		close(kernel->mount);
+	g_datalist_clear(&kernel->costs);
 	g_rec_mutex_clear(&kernel->lock);
 	g_free(kernel->tracefs);
 	g_free(kernel->modules);
 	g_free(kernel);
+}
+
+struct hook_cost *kernel_cost(struct kernel *kernel, const char *hook)
+{
+	g_autoptr(GRecMutexLocker) locker = g_rec_mutex_locker_new(&kernel->lock);
+
+	if (!g_datalist_get_data(&kernel->costs, hook))
+		g_datalist_set_data_full(&kernel->costs, hook, g_new0(struct hook_cost, 1), g_free);
+	return g_datalist_get_data(&kernel->costs, hook);
 }
 
 bool kernel_has_capability(int capability)
@@ -76,12 +87,16 @@ bool kernel_is_locked_down(void)
 static const char *missing_right(void)
 {
 	if (kernel_is_locked_down())
-		return _("the kernel is in confidentiality lockdown, which forbids tracing; boot with lockdown=integrity");
+		return _(
+			"the kernel is in confidentiality lockdown, which forbids tracing; boot with lockdown=integrity");
 	if (kernel_has_capability(CAP_SYS_ADMIN))
-		return _("permission was denied even with CAP_SYS_ADMIN; leave any user namespace, or look for a security module's refusal in the kernel log");
+		return _(
+			"permission was denied even with CAP_SYS_ADMIN; leave any user namespace, or look for a security module's refusal in the kernel log");
 	if (!kernel_has_capability(CAP_BPF) || !kernel_has_capability(CAP_PERFMON))
-		return _("this needs root, or at least CAP_BPF and CAP_PERFMON; run fntop with sudo");
-	return _("this needs root (CAP_SYS_ADMIN) beyond CAP_BPF and CAP_PERFMON; run fntop with sudo");
+		return _(
+			"this needs root, or at least CAP_BPF and CAP_PERFMON; run fntop with sudo");
+	return _(
+		"this needs root (CAP_SYS_ADMIN) beyond CAP_BPF and CAP_PERFMON; run fntop with sudo");
 }
 
 bool kernel_refusal(GError **error, int code, const char *action)

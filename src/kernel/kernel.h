@@ -24,6 +24,14 @@ struct functions *kernel_functions(struct kernel *kernel, GError **error);
 struct symbols *kernel_symbols(struct kernel *kernel, GError **error);
 struct types *kernel_types(struct kernel *kernel, GError **error);
 
+/* What a kind of hook costs here, in nanoseconds; see struct health. */
+struct hook_cost {
+	uint64_t added, floor;
+};
+
+/* A place to keep a measurement for as long as the process lives. It starts as zeros. */
+struct hook_cost *kernel_cost(struct kernel *kernel, const char *hook);
+
 /* Lets go of the large tables; those who hold a reference keep theirs. */
 void kernel_trim(struct kernel *kernel);
 

@@ -2,6 +2,8 @@
 #include "kernel/link.h"
 
 #include <bpf/bpf.h>
+#include <errno.h>
+#include <linux/perf_event.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -34,6 +36,68 @@ int link_create_multi(const struct bpf_program *program, const uint32_t *ids,
 	};
 
 	return syscall(SYS_bpf, BPF_LINK_CREATE, &request, sizeof(request));
+}
+
+int link_create_raw(const struct bpf_program *program, const char *tracepoint)
+{
+	int link = bpf_raw_tracepoint_open(tracepoint, bpf_program__fd(program));
+
+	return MAX(link, -1);
+}
+
+/* The event is opened on one CPU, but its program runs on all. The link keeps the event alive. */
+static int link_perf_event(const struct bpf_program *program, struct perf_event_attr *attributes,
+			   pid_t pid, uint64_t cookie)
+{
+	LIBBPF_OPTS(bpf_link_create_opts, options, .perf_event.bpf_cookie = cookie);
+	int event, link, code;
+
+	attributes->size = sizeof(*attributes);
+	event = syscall(SYS_perf_event_open, attributes, pid, pid < 0 ? 0 : -1, -1,
+			PERF_FLAG_FD_CLOEXEC);
+	if (event < 0)
+		return -1;
+	link = bpf_link_create(bpf_program__fd(program), event, BPF_PERF_EVENT, &options);
+	code = errno;
+	close(event);
+	errno = code;
+	return MAX(link, -1);
+}
+
+int link_create_event(const struct bpf_program *program, unsigned int id)
+{
+	return link_perf_event(
+		program, &(struct perf_event_attr){ PERF_TYPE_TRACEPOINT, .config = id }, -1, 0);
+}
+
+/* Probes made through perf vanish with their descriptor, unlike those made through tracefs. */
+static int link_probe(const struct bpf_program *program, const char *kind, const char *text,
+		      uint64_t place, pid_t pid, bool on_return, uint64_t cookie)
+{
+	g_autofree char *path = g_strdup_printf("/sys/bus/event_source/devices/%s/type", kind);
+	struct perf_event_attr attributes = { .config = on_return,
+					      .config1 = (uintptr_t)text,
+					      .config2 = place };
+	g_autofree char *type = NULL;
+
+	if (!g_file_get_contents(path, &type, NULL, NULL)) {
+		errno = EOPNOTSUPP;
+		return -1;
+	}
+	attributes.type = strtoul(type, NULL, 10);
+	return link_perf_event(program, &attributes, pid, cookie);
+}
+
+int link_create_kprobe(const struct bpf_program *program, const char *name, uint64_t address,
+		       bool on_return, uint64_t cookie)
+{
+	return link_probe(program, "kprobe", name, address, -1, on_return, cookie);
+}
+
+int link_create_uprobe(const struct bpf_program *program, const char *path, uint64_t offset,
+		       pid_t pid, bool on_return, uint64_t cookie)
+{
+	return link_probe(program, "uprobe", path, offset, pid, on_return, cookie);
 }
 
 uint64_t link_program_misses(const struct bpf_program *program)

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* BPF links that libbpf 1.1 cannot make, and what the kernel says of a program. */
+/* BPF links of every kind as plain descriptors, and what the kernel says of a program. */
 #pragma once
 
 #include <bpf/libbpf.h>
@@ -21,6 +21,18 @@ void link_prepare_multi(struct bpf_program *program, int attach_type);
  */
 int link_create_multi(const struct bpf_program *program, const uint32_t *ids,
 		      const uint64_t *cookies, uint32_t count);
+
+/* These too return a descriptor, or -1 with errno set. Closing it removes the hook. */
+
+/* A raw tracepoint by name; or with NULL, the target that the program was loaded for. */
+int link_create_raw(const struct bpf_program *program, const char *tracepoint);
+int link_create_event(const struct bpf_program *program, unsigned int id);
+/* By name, or if that is NULL by address. */
+int link_create_kprobe(const struct bpf_program *program, const char *name, uint64_t address,
+		       bool on_return, uint64_t cookie);
+/* `pid` is -1 for all processes. */
+int link_create_uprobe(const struct bpf_program *program, const char *path, uint64_t offset,
+		       pid_t pid, bool on_return, uint64_t cookie);
 
 /* How often the kernel skipped a loaded program because it was running already. */
 uint64_t link_program_misses(const struct bpf_program *program);

@@ -3,10 +3,10 @@
 
 #include <bpf/bpf.h>
 #include <errno.h>
-#include <sched.h>
 #include <fcntl.h>
 #include <linux/magic.h>
 #include <mntent.h>
+#include <sched.h>
 #include <sys/stat.h>
 #include <sys/vfs.h>
 #include <tasks.skel.h>
@@ -21,7 +21,7 @@ bool tasks_are_listed(const struct spec *spec)
 	return spec->pids->len || spec->tids->len || spec_targets_command(spec);
 }
 
-bool tasks_in_initial_namespace(void)
+static bool in_initial_namespace(void)
 {
 	struct stat status;
 
@@ -63,12 +63,12 @@ static void add_descendants(GArray *tids)
 }
 
 /* Maps the ids of this namespace to those of the initial one, which only the kernel knows. */
-static GHashTable *read_global_ids(GError **error)
+static GHashTable *read_global_ids(unsigned int *level, GError **error)
 {
 	struct tasks_bpf *program = tasks_bpf__open_and_load();
 	int fd = -1;
 	GHashTable *table = NULL;
-	uint32_t ids[2];
+	uint32_t ids[3] = { 0 };
 	FILE *file;
 
 	if (program && tasks_bpf__attach(program) == 0)
@@ -77,10 +77,13 @@ static GHashTable *read_global_ids(GError **error)
 	if (file) {
 		table = g_hash_table_new(NULL, NULL);
 		while (fread(ids, sizeof(ids), 1, file) == 1)
-			g_hash_table_insert(table, GUINT_TO_POINTER(ids[0]), GUINT_TO_POINTER(ids[1]));
+			g_hash_table_insert(table, GUINT_TO_POINTER(ids[0]),
+					    GUINT_TO_POINTER(ids[1]));
+		*level = ids[2];
 		fclose(file);
 	} else {
-		kernel_refusal(error, errno, _("use BPF to identify the tasks of this pid namespace"));
+		kernel_refusal(error, errno,
+			       _("use BPF to identify the tasks of this pid namespace"));
 	}
 	tasks_bpf__destroy(program);
 	return table;
@@ -90,17 +93,18 @@ static GHashTable *read_global_ids(GError **error)
 static GArray *make_global(GArray *tids, GError **error)
 {
 	g_autoptr(GHashTable) table = NULL;
-	unsigned int kept = 0;
+	unsigned int kept = 0, level;
 
-	if (tasks_in_initial_namespace())
+	if (in_initial_namespace())
 		return tids;
-	table = read_global_ids(error);
+	table = read_global_ids(&level, error);
 	if (!table) {
 		g_array_unref(tids);
 		return NULL;
 	}
 	for (unsigned int i = 0; i < tids->len; i++) {
-		void *id = g_hash_table_lookup(table, GUINT_TO_POINTER(g_array_index(tids, uint32_t, i)));
+		void *id = g_hash_table_lookup(table,
+					       GUINT_TO_POINTER(g_array_index(tids, uint32_t, i)));
 
 		if (id)
 			g_array_index(tids, uint32_t, kept++) = GPOINTER_TO_UINT(id);
@@ -147,9 +151,17 @@ GArray *tasks_of_process(pid_t pid, GError **error)
 	return add_process(tids, pid, error) ? make_global(g_steal_pointer(&tids), error) : NULL;
 }
 
+unsigned int tasks_namespace_level(void)
+{
+	unsigned int level = 0;
+	g_autoptr(GHashTable) table = in_initial_namespace() ? NULL : read_global_ids(&level, NULL);
+
+	return table ? level : 0;
+}
+
 bool tasks_has_ended(uint32_t tid)
 {
-	return tid && sched_getscheduler(tid) < 0 && errno == ESRCH && tasks_in_initial_namespace();
+	return tid && sched_getscheduler(tid) < 0 && errno == ESRCH && in_initial_namespace();
 }
 
 char *tasks_cgroup_root(void)
@@ -184,9 +196,10 @@ int tasks_open_cgroup(const char *path, GError **error)
 	if (fd < 0)
 		fd = open_if_cgroup(path);
 	if (fd < 0)
-		error_set(error, ERROR_FAILED,
-			  _("'%s' is not a cgroup of version 2; /proc/PID/cgroup names that of a process"),
-			  path);
+		error_set(
+			error, ERROR_FAILED,
+			_("'%s' is not a cgroup of version 2; /proc/PID/cgroup names that of a process"),
+			path);
 	return fd;
 }
 

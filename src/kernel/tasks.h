@@ -33,6 +33,6 @@ int tasks_open_cgroup(const char *path, GError **error);
 uint64_t tasks_cgroup_id(const char *path, GError **error); /* 0 on failure */
 char *tasks_cgroup_root(void); /* where the hierarchy is mounted, or NULL */
 
-bool tasks_in_initial_namespace(void);
+unsigned int tasks_namespace_level(void); /* 0 for the initial pid namespace */
 /* Whether a thread is known to be gone. From inside a pid namespace that cannot be told. */
 bool tasks_has_ended(uint32_t tid);

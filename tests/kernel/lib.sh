@@ -47,6 +47,12 @@ statistic() { awk -F: -v name="$1" '$1 ~ "^ +" name "( time)?$" { print $2 + 0; 
 # The rows of $out that are not empty, as LOW-HIGHunit:COUNT.
 rows() { awk -F'|' '!/^#/ && $2 > 0 { gsub(/\.00| /, "", $1); print $1 ":" $2 + 0 }' "$out" | paste -sd' '; }
 
+# health lost|unmatched|flight: from the first health line.
+health() { grep -oE "[0-9]+ (in )?$1" "$err" | awk '{ print $1; exit }'; }
+
+# part LABEL: its count in the table of a breakdown.
+part() { awk -v label="$1" '/^#/ { table = /Count/ } table && $6 == label { print $1 }' "$out"; }
+
 # All that a tracer could leave behind.
 kernel_state() (
 	cd $tracefs || exit

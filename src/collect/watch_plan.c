@@ -1,0 +1,268 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "collect/watch_plan.h"
+
+#include <bpf/libbpf.h>
+
+#include "collect/watch_keys.h"
+#include "kernel/link.h"
+#include "kernel/user.h"
+#include "model/pattern.h"
+
+/* Each costs the kernel four grace periods to attach and detach, which add up to seconds. */
+#define MOST_TRAMPOLINES 8
+#define USUAL_PARTS 400
+#define ROW_MEMORY (16 << 20)
+#define CACHE_LINE 64
+
+const char *mechanism_name(enum mechanism mechanism)
+{
+	static const char *const names[] = { "fentry", "fentry.multi", "kprobe",
+					     "uprobe", "tracepoint",   "tracepoint" };
+
+	return names[mechanism];
+}
+
+static void key_clear(void *data)
+{
+	g_free(((struct key *)data)->name);
+}
+
+static void member_free(void *data)
+{
+	struct member *member = data;
+
+	g_free(member->label);
+	g_free(member->name);
+	g_free(member->module);
+	prototype_free(member->prototype);
+	g_array_unref(member->keys);
+	g_free(member);
+}
+
+struct member *plan_add_member(struct plan *plan, const char *name, const char *module,
+			       enum mechanism mechanism)
+{
+	struct member *member = g_new0(struct member, 1);
+
+	member->label = function_label(name, module);
+	member->name = g_strdup(name);
+	member->module = g_strdup(module);
+	member->mechanism = mechanism;
+	member->keys = g_array_new(false, false, sizeof(struct key));
+	g_array_set_clear_func(member->keys, key_clear);
+	g_ptr_array_add(plan->members, member);
+	return member;
+}
+
+void plan_skip(struct plan *plan, const char *label, const char *reason)
+{
+	g_autofree char *line = g_strconcat(label, ": ", reason, NULL);
+
+	list_add(&plan->skipped, line);
+}
+
+/* Whether an earlier watch counts it, where the watches are to be added up. */
+static bool is_taken(const struct plan *plan, const struct function *function)
+{
+	for (char **name = plan->spec->functions;
+	     plan->spec->disjoint && *name && strcmp(*name, plan->name) != 0; name++)
+		if (pattern_matches(*name, function->name, function->module))
+			return true;
+	return false;
+}
+
+/* BTF and kprobes both find a function by its name alone, so namesakes go by address. */
+static bool add_namesakes(struct plan *plan, const struct function *function, GError **error)
+{
+	g_autoptr(symbols_t) symbols = kernel_symbols(plan->kernel, error);
+
+	if (!symbols || !symbols_need_addresses(symbols, error))
+		return false;
+	for (unsigned int i = 0; i < symbols->all->len; i++) {
+		const struct symbol *symbol = &g_array_index(symbols->all, struct symbol, i);
+
+		if (strcmp(symbol->name, function->name) == 0 &&
+		    g_strcmp0(symbol->module, function->module) == 0)
+			plan_add_member(plan, symbol->name, symbol->module, MECHANISM_KPROBE)
+				->address = symbol->address;
+	}
+	return true;
+}
+
+static bool add_function(struct plan *plan, struct types *types, const struct function *function,
+			 bool last_resort, GError **error)
+{
+	const char *name = function->name, *module = function->module;
+	const char *denial = function_denial(name);
+	uint32_t id = function->ambiguous ? 0 : types_trampoline_id(types, name, module);
+	struct member *member;
+
+	if (!last_resort && (denial || !id))
+		return fail(error, ERROR_UNSUPPORTED, _("fentry cannot hook %s"), name);
+	if (denial) {
+		plan_skip(plan, name, denial);
+		return true;
+	}
+	if (function->ambiguous)
+		return add_namesakes(plan, function, error);
+	member = plan_add_member(plan, name, module, id ? MECHANISM_FENTRY : MECHANISM_KPROBE);
+	member->address = id;
+	member->prototype = types_prototype(types, name, module);
+	return true;
+}
+
+/* Beyond a few, trampolines become one multi link where they can, and kprobes where they must. */
+static bool thin_out_trampolines(struct plan *plan, struct types *types, bool last_resort,
+				 GError **error)
+{
+	bool has_multi = plan->members->len > MOST_TRAMPOLINES && link_has_multi(types);
+	unsigned int singles = 0;
+
+	for (unsigned int i = 0; i < plan->members->len; i++) {
+		struct member *member = plan->members->pdata[i];
+
+		if (member->mechanism == MECHANISM_FENTRY && has_multi && !member->module)
+			member->mechanism = MECHANISM_MULTI;
+		singles += member->mechanism == MECHANISM_FENTRY;
+	}
+	if (singles > MOST_TRAMPOLINES && !last_resort)
+		return fail(error, ERROR_UNSUPPORTED, _("too many functions for fentry"));
+	/* Trampolines lose no calls, so they stay until the wait for them would be unbearable. */
+	for (unsigned int i = 0; singles > 8 * MOST_TRAMPOLINES && i < plan->members->len; i++) {
+		struct member *member = plan->members->pdata[i];
+
+		if (member->mechanism == MECHANISM_FENTRY) {
+			member->mechanism = MECHANISM_KPROBE;
+			member->address = 0;
+		}
+	}
+	return true;
+}
+
+static bool add_functions(struct plan *plan, struct types *types, bool last_resort, GError **error)
+{
+	g_autoptr(functions_t) functions = kernel_functions(plan->kernel, error);
+	g_autoptr(GPtrArray) matches =
+		functions ? functions_match(functions, plan->name, error) : NULL;
+	g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+	bool wants_pieces = !pattern_is_glob(plan->name) || function_is_piece(plan->name);
+
+	for (unsigned int i = 0; matches && i < matches->len; i++) {
+		const struct function *function = matches->pdata[i];
+
+		if ((function_is_piece(function->name) && !wants_pieces) ||
+		    is_taken(plan, function) ||
+		    !g_hash_table_add(seen, function_label(function->name, function->module)))
+			continue;
+		if (!add_function(plan, types, function, last_resort, error))
+			return false;
+	}
+	return matches && thin_out_trampolines(plan, types, last_resort, error);
+}
+
+static bool add_user_functions(struct plan *plan, const struct launch *launch, GError **error)
+{
+	const struct spec *spec = plan->spec;
+	g_autoptr(user_match_t) match = NULL;
+
+	if (!spec->all && !tasks_are_listed(spec) && !spec->comm && !spec->cgroup &&
+	    !spec->cpus->len)
+		return fail(
+			error, ERROR_USAGE,
+			_("a probe on %s slows every process that runs it; name a target, or add -a"),
+			plan->name);
+	match = user_find(plan->name, user_process(spec, launch), spec->unsafe, error);
+	if (!match)
+		return false;
+	plan->path = g_steal_pointer(&match->path);
+	plan->skipped = g_steal_pointer(&match->skipped);
+	for (unsigned int i = 0; i < match->functions->len; i++) {
+		const struct user_function *function =
+			&g_array_index(match->functions, struct user_function, i);
+
+		plan_add_member(plan, function->name, NULL, MECHANISM_UPROBE)->address =
+			function->offset;
+	}
+	return true;
+}
+
+size_t plan_row_size(const struct plan *plan)
+{
+	size_t size = sizeof(struct row) + plan->config.linear_rows * sizeof(uint64_t);
+
+	return (size + CACHE_LINE - 1) / CACHE_LINE * CACHE_LINE;
+}
+
+static void configure(struct plan *plan)
+{
+	const struct spec *spec = plan->spec;
+	struct watch_config *config = &plan->config;
+	struct layout layout = spec_layout(spec);
+	unsigned int cpus = MAX(libbpf_num_possible_cpus(), 1);
+
+	config->linear_range = layout.range;
+	config->linear_min = layout.min;
+	config->linear_max = layout.max;
+	config->linear_rows = layout.range ? layout_linear_rows(&layout) : 0;
+	config->parts = !plan->by ? 1 :
+			!strcmp(plan->by, "function") ?
+				    MIN(plan->members->len + cpus + 1, WATCH_PARTS) :
+				    USUAL_PARTS + 1;
+	config->lanes = CLAMP(ROW_MEMORY / (config->parts * plan_row_size(plan)), 1, cpus);
+	config->lanes_wrap = config->lanes < cpus;
+	/* Nothing keeps a uprobe's program from being preempted by itself. */
+	config->shared = config->lanes_wrap || plan->members->len > 1 || plan->path;
+	config->keeps = spec_keeps_calls(spec);
+	config->keeps_failed = spec->errors;
+	config->keep_from = spec->slow.ns;
+	if (spec->errors && !spec->keep && !spec->slow.ns && !(spec->slow.percentile > 0))
+		config->keep_from = UINT64_MAX;
+	config->waits = spec->off_cpu;
+	if (plan->by || spec->where || config->keeps)
+		config->pid_level = tasks_namespace_level();
+}
+
+struct plan *plan_new(const struct source_request *request, bool last_resort, GError **error)
+{
+	g_autoptr(types_t) types = kernel_types(request->kernel, error);
+	g_autoptr(plan_t) plan = g_new0(struct plan, 1);
+	bool found;
+
+	plan->kernel = request->kernel;
+	plan->spec = spec_copy(request->spec);
+	plan->name = g_strdup(request->pairs ? request->pairs[0] : request->functions[0]);
+	plan->by = plan->spec->by;
+	plan->members = g_ptr_array_new_with_free_func(member_free);
+	if (!types)
+		return NULL;
+	if (request->pairs)
+		found = plan_add_pair(plan, error);
+	else if (pattern_is_user(plan->name))
+		found = add_user_functions(plan, &request->launch, error);
+	else
+		found = add_functions(plan, types, last_resort, error);
+	if (!found || !keys_resolve(plan, error))
+		return NULL;
+	if (!plan->members->len && plan->skipped)
+		return fail_null(error, ERROR_UNSUPPORTED, _("BPF cannot hook %s"),
+				 plan->skipped[0]);
+	if (plan->pair)
+		plan_choose_event_hooks(plan);
+	configure(plan);
+	return g_steal_pointer(&plan);
+}
+
+void plan_free(struct plan *plan)
+{
+	if (!plan)
+		return;
+	spec_free(plan->spec);
+	g_free(plan->name);
+	g_ptr_array_unref(plan->members);
+	g_strfreev(plan->skipped);
+	g_free(plan->path);
+	pair_free(plan->pair);
+	event_free(plan->events[0]);
+	event_free(plan->events[1]);
+	g_free(plan);
+}
