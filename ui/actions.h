@@ -8,6 +8,7 @@ enum {
 	ACTION_MOVES = 1, /* it changes nothing but the place in the view's own sheet */
 	ACTION_PINNED = 2, /* the key bar always has room for it */
 	ACTION_STARTS = 4, /* the key bar offers it on a screen that has no data yet */
+	ACTION_LIVE = 8, /* it has no meaning for a file */
 };
 
 struct action {

@@ -6,7 +6,7 @@
 #define MAX_WORDS 8
 #define LENGTH_RANKS 64
 #define KIND_BONUS 16
-#define TIER_RANKS (LENGTH_RANKS + 2 * KIND_BONUS)
+#define TIER_RANKS (LENGTH_RANKS + KIND_BONUS + 2)
 #define RANKS (TIERS * TIER_RANKS)
 
 /* How well a name holds a word. */
@@ -56,7 +56,7 @@ static void prepare(struct finder *finder, const struct entry *entry, struct pre
 {
 	static const uint8_t bonuses[] = { [ENTRY_FUNCTION] = KIND_BONUS / 2,
 					   [ENTRY_SYSCALL] = KIND_BONUS,
-					   [ENTRY_PRESET] = 2 * KIND_BONUS - 1,
+
 					   [ENTRY_USER] = KIND_BONUS / 2 };
 	const char *stem = NULL;
 
@@ -75,6 +75,9 @@ static void prepare(struct finder *finder, const struct entry *entry, struct pre
 	name->rank =
 		bonuses[entry->kind] + LENGTH_RANKS -
 		MIN(name->length - (entry->kind == ENTRY_SYSCALL ? name->stem : 0), LENGTH_RANKS);
+	/* The few pairs keep the order of their table. */
+	if (entry->kind == ENTRY_PRESET)
+		name->rank = TIER_RANKS - 1;
 	if (entry->module)
 		name->letters |= letters_of(finder, entry->module);
 }
@@ -256,7 +259,7 @@ static GPtrArray *pick_best(const struct finder *finder, const uint16_t *ranks,
 	for (int rank = RANKS - 1; rank > 0; rank--) {
 		unsigned int count = places[rank];
 
-		search->literal |= count && rank >= INSIDE * TIER_RANKS;
+		search->literal += rank >= INSIDE * TIER_RANKS ? count : 0;
 		places[rank] = search->count;
 		search->count += count;
 	}

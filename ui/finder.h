@@ -15,7 +15,7 @@ struct search {
 
 	/* The answer. */
 	unsigned int count; /* of all matches */
-	bool literal; /* the best holds the query's words as they were typed */
+	unsigned int literal; /* of the best ones, which hold the words as they were typed */
 };
 
 /* Returns the best entries, best first. They belong to the catalog. */

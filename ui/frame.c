@@ -83,7 +83,8 @@ static bool is_offered(struct ui *ui, const struct action *action, unsigned int 
 			     !ui_sheet(ui, VIEW_WATCHES)->rows->len :
 			     !ui->snapshot->graph && ui_screen(ui) != UI_CALLS;
 
-	if (!action->label || (action->flags & ACTION_PINNED) != pinned)
+	if (!action->label || (action->flags & ACTION_PINNED) != pinned ||
+	    (action->flags & ACTION_LIVE && ui_reads_files(ui)))
 		return false;
 	return !empty || ui->view != ui_base_view(ui) ||
 	       action->flags & (ACTION_PINNED | ACTION_STARTS);

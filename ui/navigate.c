@@ -265,7 +265,9 @@ void ui_key(struct ui *ui, const char *key)
 	action = action_for_key(ui->view, key);
 	if (!action)
 		return;
-	if (action->run)
+	if (action->flags & ACTION_LIVE && ui_reads_files(ui))
+		ui_say(ui, _("That key is for a running measurement, and this is a file."));
+	else if (action->run)
 		action->run(ui);
 	else
 		action->run_with(ui, action->argument);

@@ -123,6 +123,9 @@ void ui_spec_answered(struct ui *ui, const GError *error)
 			fall_back(ui, answered);
 		ui->waited = 0;
 		ui->from_picker = false;
+		/* The host began without the settings file. */
+		if (ui->spec->interval != ui->accepted->interval && !ui_reads_files(ui))
+			send(ui, ui->spec);
 	}
 	ui_invalidate(ui);
 }
@@ -241,7 +244,7 @@ void request_toggle(struct ui *ui, int offset)
 
 void request_reset(struct ui *ui)
 {
-	if (ui_reads_files(ui) || (ui->started && !ui->newest->live)) {
+	if (ui->started && !ui->newest->live) {
 		ui_complain(ui, _("nothing is being counted, so these totals stay"));
 		return;
 	}

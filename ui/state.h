@@ -81,6 +81,7 @@ struct picker {
 	GHashTable *activity;
 	GPtrArray *offers; /* struct entry: rows that are in no catalog */
 	unsigned int matches;
+	unsigned int close_rows; /* the first rows, which match more than loosely */
 };
 
 struct latency {

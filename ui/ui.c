@@ -61,7 +61,7 @@ struct ui *ui_new(const struct ui_host *host, const struct spec *spec, enum ui_s
 	ui->hotspots = g_array_new(FALSE, FALSE, sizeof(struct hotspot));
 	if (!preferences_load(&ui->preferences, host->config_folder, ui->spec, &error))
 		ui_complain(ui, error->message);
-	g_queue_push_tail(&ui->pending, spec_copy(ui->spec));
+	g_queue_push_tail(&ui->pending, spec_copy(spec));
 	/* Until the first spec is accepted, nothing runs. */
 	ui->accepted = spec_copy(ui->spec);
 	g_clear_pointer(&ui->accepted->functions, g_strfreev);

@@ -60,4 +60,4 @@ tests_screens_test_latency_LDADD = $(screen_libraries)
 
 check_PROGRAMS += tests/screens/drive
 tests_screens_drive_LDADD = $(GLIB_LIBS) $(VTERM_LIBS)
-EXTRA_DIST += tests/screens/test-terminal.sh
+EXTRA_DIST += tests/screens/test-terminal.sh tests/bench/screens

@@ -27,7 +27,8 @@
 #include <utmp.h>
 #include <vterm.h>
 
-#define PATIENCE_S 90
+#define PATIENCE_S 60
+#define PAUSE_MS 30
 
 struct session {
 	VTerm *term;
@@ -36,6 +37,7 @@ struct session {
 	pid_t pid;
 	struct termios modes;
 	bool alternate, hidden_cursor, mouse;
+	bool silent; /* nothing has the terminal open any more */
 	int budget;
 	int64_t acted, heard, matched, deadline;
 	const char *line;
@@ -84,23 +86,27 @@ static G_NORETURN void give_up(struct session *session, const char *reason)
 	errx(1, "%s: %s", session->line, reason);
 }
 
-/* Takes in what the program draws, for a moment at most. */
+/* Takes in what the program draws until it pauses, so that no half-drawn screen is judged. */
 static void pump(struct session *session)
 {
 	struct pollfd ready = { session->master, POLLIN };
 	char bytes[16384];
-	ssize_t length;
 
 	if (g_get_monotonic_time() > session->deadline)
 		give_up(session, "it did not happen");
-	if (poll(&ready, 1, 50) <= 0)
-		return;
-	length = read(session->master, bytes, sizeof(bytes));
-	session->heard = g_get_monotonic_time();
-	if (length <= 0 || write(session->raw, bytes, length) != length)
-		g_usleep(10000);
-	else
+	while (poll(&ready, 1, PAUSE_MS) > 0 && g_get_monotonic_time() <= session->deadline) {
+		ssize_t length = read(session->master, bytes, sizeof(bytes));
+
+		session->silent = length <= 0;
+		if (session->silent) {
+			g_usleep(PAUSE_MS * 1000);
+			return;
+		}
+		if (write(session->raw, bytes, length) != length)
+			give_up(session, "the output cannot be kept");
 		vterm_input_write(session->term, bytes, length);
+		session->heard = g_get_monotonic_time();
+	}
 }
 
 static void send_bytes(struct session *session, const char *bytes, int presses)
@@ -151,6 +157,8 @@ static void await_match(struct session *session, const char *pattern, bool wante
 			session->matched = session->heard;
 			return;
 		}
+		if (session->silent)
+			give_up(session, "the program has ended");
 		pump(session);
 	}
 	give_up(session, "that is no regular expression");

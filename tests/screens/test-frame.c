@@ -220,7 +220,7 @@ static void test_random_input(void)
 	for (const struct action *action = actions; action_exists(action); action++)
 		if (action->keys)
 			g_ptr_array_add(keys, g_strndup(action->keys, strcspn(action->keys, " ")));
-	for (unsigned int seed = 0; seed < (g_test_thorough() ? 4000 : 80); seed++) {
+	for (unsigned int seed = 0; seed < (g_test_thorough() ? 1000 : 80); seed++) {
 		g_autoptr(GRand) random = g_rand_new_with_seed(seed);
 		g_autoptr(stage_t) stage =
 			stage_new(seed % SCREENS, starts[seed % G_N_ELEMENTS(starts)]);

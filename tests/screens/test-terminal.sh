@@ -56,7 +56,7 @@ wait Stopped
 restored
 resize 100 30
 keys fg Enter
-wait ^>vfs_read(.*\n){20,}.{90}q Quit$
+wait ^>vfs_read(.*\n){20,}.{90,}q Quit$
 keys Down
 wait ^>fsnotify
 run test $MOUSE = taken

@@ -122,7 +122,8 @@ static void draw_bar(const struct histogram *histogram, const struct bar *bar, u
 			 strlen(exact) < COUNT_WIDTH ? exact : text_count(bar->count).text);
 	if (!bar->count)
 		return;
-	area_write_right(&share, ROLE_FAINT, percent);
+	area_write_right(&share, ROLE_FAINT,
+			 bar->count * 1000 < histogram->count ? "<0.1%" : percent);
 	area_left(&line, 1);
 	width = line.width > 2 * MARKS_WIDTH ? line.width - MARKS_WIDTH : line.width;
 	meter_bar(&line, ROLE_BAR, ratio(bar->count, tallest), width);

@@ -180,7 +180,7 @@ static struct finder *finder_of_graph(const struct graph *graph)
 
 static void choose_fields(const struct ui *ui, struct sheet *sheet)
 {
-	static const struct field name = NAME_FIELD(N_("Name"), 30);
+	static const struct field name = NAME_FIELD(N_("Name"), 26);
 	static const struct field time = { N_("Time"), TAG_TIME, UNIT_TIME };
 	static const struct field rate = { N_("Calls/s"), TAG_RATE, UNIT_RATE };
 	static const struct field rest[] = {
@@ -224,6 +224,7 @@ static void build(struct ui *ui, struct sheet *sheet)
 	if (picker->seen || picker->kernel)
 		found = finder_search(picker->seen ?: picker->kernel, &search);
 	offer_typed(ui, sheet, &search);
+	picker->close_rows = sheet->rows->len + (search.literal ?: search.count);
 	for (unsigned int i = 0; found && i < found->len; i++) {
 		const struct entry *entry = found->pdata[i];
 

@@ -151,9 +151,10 @@ void picker_rank(struct ui *ui)
 	const struct sheet *sheet = ui_sheet(ui, VIEW_PICKER);
 	g_autoptr(GPtrArray) names = g_ptr_array_new();
 
-	if (ui->picker.counting || picker_lists_graph(ui))
+	if (ui->picker.counting || ui->picker.under)
 		return;
-	for (uint32_t i = 0; i < sheet->rows->len && names->len < MOST_COUNTED; i++) {
+	for (uint32_t i = 0;
+	     i < MIN(sheet->rows->len, ui->picker.close_rows) && names->len < MOST_COUNTED; i++) {
 		const struct row *row = sheet_row(sheet, i);
 
 		if (((const struct entry *)row->item)->kind <= ENTRY_SYSCALL &&

@@ -57,7 +57,8 @@ double tally_number(const void *context, const struct row *row, int tag)
 	const struct ui *ui = context;
 	const struct tally *tally = row->item;
 
-	if (!tally->count)
+	if (!tally->count ||
+	    (columns[tag].unit == COLUMN_RATE && !ui->profile.scale.graph->elapsed))
 		return NAN;
 	return columns[tag].value(&ui->profile.scale, tally) * units[columns[tag].unit].scale;
 }

@@ -1,0 +1,110 @@
+# shellcheck shell=bash disable=SC2154 # lib.sh sets the variables
+# The real screens, driven through a terminal by tests/screens/drive.c.
+
+PATH=$(dirname "$(command -v fntop)")/tests/screens:$PATH
+export XDG_CONFIG_HOME=$work/config
+cd "$work" || exit
+
+# screens ARGUMENT... <SCRIPT
+screens() { drive fntop "$@" || fail "the screens of fntop $*"; }
+
+test_picker_to_save() {
+	local before
+	before=$(kernel_state)
+	cp "$(command -v truth)" reader
+	screens <<-END
+		wait Watch:
+		keys Esc o /comm Enter Enter reader Enter
+		wait comm reader
+		keys o a vfs_raed
+		wait [0-9] names?$
+		keys Enter
+		wait Error: (.*\n)*.*vfs_read
+		keys Ctrl-U vfsread
+		wait ^>vfs_read +ssize_t vfs_read\(struct file
+		keys Enter
+		wait No call has ended yet
+		run ./reader reads 1234 1
+		wait ^>vfs_read +\S+ +1234 (.*\n)+ exact: 0 lost
+		keys o /bucket-range Enter Enter 500ms Enter o
+		wait 0s - 0.5[0-9]*s +1234 +100.0%
+		keys s result.txt Enter
+		wait Saved result.txt
+		keys q
+		exit 0
+		restored
+	END
+	want_text result.txt '^ +0 - +500.* 1234 \| #{46} '
+	want 'the kernel' "$(kernel_state)" "$before"
+}
+
+test_command_output_and_suspend() {
+	drive env PS1='ready> ' sh -i <<-END || fail 'the screens'
+		wait ready>
+		type fntop latency -T $call -- sh -c 'echo hello; truth calls 70; exec sleep 600'
+		keys Enter
+		wait ^>$call +\S+ +70 (.*\n)+.*O Output
+		run ! grep -q hello <<<"\$SCREEN"
+		keys O
+		wait ^.hello$
+		keys O Ctrl-Z
+		wait Stopped
+		restored
+		run ! grep -q $call $tracefs/enabled_functions
+		keys fg Enter
+		wait ^>$call +\S+ +70 .*\n
+		keys q
+		restored
+		keys exit Enter
+		exit 0
+	END
+}
+
+test_profile_trace_and_options() {
+	local before
+	before=$(kernel_state)
+	cp "$(command -v calls)" opener
+	screens profile --comm opener -G do_sys_openat2 -T do_sys_openat2 -T 'do_fil*_open' -T path_openat \
+		--fields count,total <<-END
+		wait No call has been seen yet
+		# It also opens /dev/zero, once.
+		run ./opener missing 40
+		wait ^.do_sys_openat2 +41 (.*\n)+ path_openat +41 (.*\n)+ exact: 0 lost
+		keys t
+		wait ^>- do_sys_openat2 .*\n +- do_fil.*_open .*\n +path_openat +41\b
+		keys t
+		wait ^>do_sys_openat2─+\n│do_fil
+		keys 4 Enter
+		wait profile restarts
+		wait No call has been seen yet
+		run ./opener missing 1
+		wait │ do_sys_openat2\(\) \{\n.*│   do_fil.*\{\n.*│     path_openat\(\);\n
+		keys o /tail Enter Enter o
+		wait │ \} do_sys_openat2$
+		keys o /depth Enter Enter 1 Enter o
+		wait No call has been seen yet
+		run ./opener missing 5
+		wait (│ do_sys_openat2\(\);\n.*){6}
+		keys h
+		wait No call has ended yet
+		run ./opener missing 9
+		wait ^>do_sys_openat2 +\S+ +10\b
+		keys q
+		exit 0
+		restored
+	END
+	want 'the kernel' "$(kernel_state)" "$before"
+}
+
+test_vanished_terminal() {
+	local before
+	before=$(kernel_state)
+	screens trace -T $call <<-END
+		wait No call has been seen yet
+		run truth calls 1
+		wait $call
+		hangup
+		exit 0
+	END
+	want 'the kernel' "$(kernel_state)" "$before"
+}
