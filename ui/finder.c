@@ -120,20 +120,68 @@ static bool is_edge(char character)
 	return !character || character == '_' || character == ':' || character == '.';
 }
 
+/*
+ * Names are short and many, so these plain loops are quicker than the C library's searches
+ * and GLib's patterns, which are made for long texts.
+ */
 static bool holds_in_order(const char *name, const char *letters)
 {
-	for (; *letters && name; letters++) {
-		name = strchr(name, *letters);
-		name += !!name;
+	for (; *letters; letters++, name++) {
+		while (*name && *name != *letters)
+			name++;
+		if (!*name)
+			return false;
 	}
-	return name;
+	return true;
+}
+
+static const char *find_text(const char *name, const char *text)
+{
+	for (char first = *text; *name; name++) {
+		size_t same = 1;
+
+		if (*name != first)
+			continue;
+		while (text[same] && text[same] == name[same])
+			same++;
+		if (!text[same])
+			return name;
+	}
+	return NULL;
+}
+
+static bool fits_glob(const char *name, const char *glob)
+{
+	const char *after_star = NULL, *retry = NULL;
+
+	while (*name) {
+		if (*glob == '*') {
+			after_star = ++glob;
+			if (!*glob)
+				return true;
+			while (*name && *name != *glob && *glob != '?' && *glob != '*')
+				name++;
+			retry = name + 1;
+		} else if (*glob == *name || *glob == '?') {
+			glob++;
+			name++;
+		} else if (after_star) {
+			glob = after_star - 1;
+			name = retry;
+		} else {
+			return false;
+		}
+	}
+	while (*glob == '*')
+		glob++;
+	return !*glob;
 }
 
 static enum tier tier_in_name(const struct prepared *name, const struct word *word)
 {
 	enum tier tier = SCATTERED;
 
-	for (const char *at = name->name; (at = strstr(at, word->text)); at++) {
+	for (const char *at = name->name; (at = find_text(at, word->text)); at++) {
 		size_t start = at - name->name;
 
 		if (!at[word->length] && (!start || start == name->stem))
@@ -144,6 +192,9 @@ static enum tier tier_in_name(const struct prepared *name, const struct word *wo
 			return WHOLE_WORD;
 		else
 			tier = WORD_START;
+		/* A letter or two match nearly every name, and deserve no closer look. */
+		if (word->length < 3)
+			break;
 	}
 	return tier;
 }
@@ -153,9 +204,10 @@ static enum tier tier_of(const struct prepared *name, const char *module, const 
 	enum tier tier =
 		holds_in_order(name->name, word->text) ? tier_in_name(name, word) : MISSING;
 
-	if (tier < WHOLE_WORD && word->swapped && strstr(name->name, word->swapped))
+	if (tier < WHOLE_WORD && word->swapped && find_text(name->name, word->swapped))
 		return WHOLE_WORD;
-	if (tier < INSIDE && module && g_str_has_prefix(module, word->text))
+	if (tier < INSIDE && module && *module == *word->text &&
+	    g_str_has_prefix(module, word->text))
 		return INSIDE;
 	return tier;
 }
@@ -192,7 +244,7 @@ struct matcher {
 	struct word words[MAX_WORDS];
 	unsigned int word_count;
 	uint32_t letters;
-	GPatternSpec *glob;
+	bool glob, intricate; /* the second: with a class of characters, or a module */
 	GPtrArray *partners;
 };
 
@@ -201,11 +253,13 @@ static enum tier match(const struct matcher *matcher, const struct search *searc
 {
 	enum tier tier = EXACT;
 
+	if (matcher->glob && name->kind > ENTRY_SYSCALL)
+		return MISSING;
+	if (matcher->intricate)
+		return pattern_matches(search->query, entry->name, entry->module) ? INSIDE :
+										    MISSING;
 	if (matcher->glob)
-		return name->kind <= ENTRY_SYSCALL &&
-				       g_pattern_spec_match_string(matcher->glob, entry->name) ?
-			       INSIDE :
-			       MISSING;
+		return fits_glob(entry->name, search->query) ? INSIDE : MISSING;
 	if (!matcher->word_count && search->partner_of)
 		return tier_as_partner(entry->name, search->partner_of, matcher->partners);
 	if (!matcher->word_count)
@@ -222,18 +276,20 @@ static enum tier match(const struct matcher *matcher, const struct search *searc
 static void matcher_init(struct matcher *matcher, const struct finder *finder,
 			 const struct search *search, char *text)
 {
-	*matcher = (struct matcher){ .letters = letters_of(finder, text),
+	*matcher = (struct matcher){ .glob = pattern_is_glob(text),
 				     .partners = list_partners(search->partner_of) };
-	if (pattern_is_glob(text)) {
-		matcher->glob = g_pattern_spec_new(search->query);
-		return;
-	}
+	matcher->intricate = matcher->glob && strpbrk(text, "[:");
+	if (matcher->intricate)
+		*strpbrk(text, "[:") = '\0';
+	matcher->letters = letters_of(finder, text);
 	for (char *word; matcher->word_count < MAX_WORDS && (word = strtok_r(text, " ", &text));) {
 		size_t length = strlen(word);
 
-		matcher->words[matcher->word_count++] = (struct word){
-			word, length, length > 4 ? g_strdup_printf("_%s_%c", word + 1, *word) : NULL
-		};
+		matcher->words[matcher->word_count++] =
+			(struct word){ word, length,
+				       length > 4 && !strchr(word, '_') ?
+					       g_strdup_printf("_%s_%c", word + 1, *word) :
+					       NULL };
 	}
 }
 
@@ -241,7 +297,7 @@ static void matcher_clear(struct matcher *matcher)
 {
 	for (unsigned int i = 0; i < matcher->word_count; i++)
 		g_free(matcher->words[i].swapped);
-	g_clear_pointer(&matcher->glob, g_pattern_spec_free);
+
 	g_ptr_array_unref(matcher->partners);
 }
 

@@ -60,6 +60,8 @@ void navigate_over(struct ui *ui, int view)
 	if (view != VIEW_HELP)
 		picker_leave(ui);
 	sheet_rewind(&ui->sheets[view]);
+	g_clear_pointer(&ui->sheets[view].search, g_free);
+	g_clear_pointer(&ui->sheets[view].filter, g_free);
 	ui_show(ui, view);
 }
 

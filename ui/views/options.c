@@ -64,11 +64,6 @@ static void paint(const void *context, const struct row *row, G_GNUC_UNUSED int 
 	area_write(&line, ROLE_FAINT, row_help(row));
 }
 
-static bool help_matches(const struct row *row, const char *text)
-{
-	return strcasestr(row_help(row), text);
-}
-
 static void add_setting(struct sheet *sheet, const struct setting *setting)
 {
 	sheet_add(sheet, row_id(0, setting->name), setting->name, setting);
@@ -76,7 +71,7 @@ static void add_setting(struct sheet *sheet, const struct setting *setting)
 
 static void build(struct ui *ui, struct sheet *sheet)
 {
-	static const struct sheet_ops ops = { .paint = paint, .matches = help_matches };
+	static const struct sheet_ops ops = { .paint = paint };
 	/* What concerns the screen beneath comes first. */
 	static const enum setting_group orders[][GROUP_RUN] = {
 		{ GROUP_BUCKETS, GROUP_TARGET, GROUP_CAUSE, GROUP_WATCH, GROUP_GRAPH,
