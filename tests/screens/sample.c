@@ -104,8 +104,10 @@ struct player {
 static void enter(struct player *player, uint64_t function)
 {
 	const struct record_detail detail = { .text = function == FSYNC ? "fd=3" : NULL };
-	const struct record record = { RECORD_ENTRY, player->context, .depth = player->depth, 42,
-				       player->time, function,	      .detail = &detail };
+	const struct record record = { RECORD_ENTRY,	       .context = player->context,
+				       .depth = player->depth, .tid = 42,
+				       .time = player->time,   .function = function,
+				       .detail = &detail };
 
 	player->starts[player->depth++] = player->time;
 	assembler_feed(player->assembler, &record, 1);
@@ -116,8 +118,8 @@ static void leave(struct player *player, uint64_t function, uint64_t us, bool fa
 	const struct record_detail detail = { .result_text = failed ? "-5 [EIO]" : "0",
 					      .result = failed ? -5 : 0,
 					      .marks = MARK_RESULT | (failed ? MARK_FAILED : 0) };
-	struct record record = { RECORD_EXIT, player->context, .tid = 42, .function = function,
-				 .detail = &detail };
+	struct record record = { RECORD_EXIT, .context = player->context, .tid = 42,
+				 .function = function, .detail = &detail };
 
 	record.depth = --player->depth;
 	record.time = player->time += us * NS_PER_US;
