@@ -9,7 +9,7 @@ struct spec *fuzz_spec(uint8_t bits)
 {
 	struct spec *spec = spec_new();
 
-	spec->graph = bits & 1 ? GRAPH_PROFILE : GRAPH_TRACE;
+	spec->graph = bits & 1 ? GRAPH_TRACE : GRAPH_PROFILE;
 	spec->stdio = true;
 	spec->depth = bits & 2 ? 2 : 0;
 	spec->thresh = bits & 4 ? NS_PER_US : 0;

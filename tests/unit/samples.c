@@ -270,10 +270,33 @@ struct snapshot *random_snapshot(uint32_t seed, const struct sample_size *size, 
 	return snapshot;
 }
 
+static void remove_folder(void *data)
+{
+	g_autofree char *path = g_steal_pointer((char **)data);
+	g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
+
+	for (const char *name; folder && (name = g_dir_read_name(folder));) {
+		g_autofree char *file = g_build_filename(path, name, NULL);
+
+		unlink(file);
+	}
+	rmdir(path);
+}
+
+const char *sample_folder(void)
+{
+	static char *path;
+
+	if (!path) {
+		path = g_dir_make_tmp("fntop-test-XXXXXX", NULL);
+		g_test_queue_destroy(remove_folder, &path);
+	}
+	return path;
+}
+
 char *sample_path(const char *name)
 {
-	g_assert_cmpint(g_mkdir_with_parents(g_get_user_data_dir(), 0700), ==, 0);
-	return g_build_filename(g_get_user_data_dir(), name, NULL);
+	return g_build_filename(sample_folder(), name, NULL);
 }
 
 char *sample_file(const char *name, const char *data, gssize length)

@@ -14,6 +14,7 @@ struct snapshot *random_snapshot(uint32_t seed, const struct sample_size *size, 
 /* Fails the test unless all that is saved is equal. It does not rely on the schema. */
 void assert_snapshots_equal(const struct snapshot *a, const struct snapshot *b);
 
-/* A new file in the test's own folder, which needs G_TEST_OPTION_ISOLATE_DIRS. */
+/* A folder that lasts as long as the test, and files in it. */
+const char *sample_folder(void);
 char *sample_path(const char *name);
 char *sample_file(const char *name, const char *data, gssize length);

@@ -359,7 +359,7 @@ static void test_refusals(void)
 
 int main(int argc, char **argv)
 {
-	g_test_init(&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+	g_test_init(&argc, &argv, NULL);
 	g_test_add_func("/import/forms", test_forms);
 	g_test_add_func("/import/pasted", test_pasted);
 	g_test_add_func("/import/cut", test_cut);

@@ -28,7 +28,7 @@ static void assert_holds(const char *path, const char *expected)
 
 static unsigned int files_made(void)
 {
-	g_autoptr(GDir) folder = g_dir_open(g_get_user_data_dir(), 0, NULL);
+	g_autoptr(GDir) folder = g_dir_open(sample_folder(), 0, NULL);
 	unsigned int count = 0;
 
 	while (g_dir_read_name(folder))
@@ -212,7 +212,7 @@ static void test_rescue(void)
 	g_autofree char *text = NULL;
 	const char *kept;
 
-	g_assert_cmpint(g_rmdir(g_get_user_data_dir()), ==, 0);
+	g_assert_cmpint(g_rmdir(sample_folder()), ==, 0);
 	g_assert_false(recorder_finish(recorder, snapshot, &error));
 	kept = strstr(error->message, "kept as ") + strlen("kept as ");
 	text = contents(kept);
@@ -223,7 +223,7 @@ static void test_rescue(void)
 int main(int argc, char **argv)
 {
 	g_unsetenv("SUDO_UID");
-	g_test_init(&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+	g_test_init(&argc, &argv, NULL);
 	g_test_add_func("/saving/replacing", test_replacing);
 	g_test_add_func("/saving/link", test_link);
 	g_test_add_func("/saving/no-room", test_no_room);

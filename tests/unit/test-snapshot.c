@@ -212,7 +212,7 @@ static void test_limits(void)
 
 int main(int argc, char **argv)
 {
-	g_test_init(&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+	g_test_init(&argc, &argv, NULL);
 	g_test_add_func("/snapshot/round-trip", test_round_trip);
 	g_test_add_func("/snapshot/bytes-that-are-not-text", test_bytes_that_are_not_text);
 	g_test_add_func("/snapshot/kept-versions", test_kept_versions);
