@@ -91,7 +91,8 @@ skeletons/syscall_names.h:
 
 # tests/run runs each tests/*/test-NAME, which prints TAP, and then the guests.
 workloads = tests/workloads/calls tests/workloads/truth tests/workloads/user
-check_PROGRAMS = $(workloads)
+check_PROGRAMS = $(workloads) tests/unit/test-histogram tests/unit/test-spec
+tests_unit_test_spec_SOURCES = tests/unit/test-spec.c src/cli.c
 
 # Static, so that they make no calls but their own.
 tests_workloads_calls_LDADD =

@@ -80,6 +80,10 @@ static bool write_result(GString *out, const struct invocation *invocation,
 {
 	switch (invocation->task) {
 	case TASK_LATENCY:
+		if (invocation->spec->inputs && !snapshot->watches->len)
+			return fail(
+				error, ERROR_USAGE,
+				_("the input holds no histogram; name a function with -T, or two events with -e"));
 		latency_text_write(out, snapshot, invocation->spec);
 		return true;
 	case TASK_PROFILE:

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "model/columns.h"
+#include "model/condition.h"
 #include "model/pair.h"
 
 /* The key of a setting without a letter is KEY_SETTING plus its row. */
@@ -35,6 +36,7 @@ static const struct extra {
 	unsigned int commands;
 } extras[] = {
 	{ { "use-bpf", 'b', NULL, 0, N_("The same as --engine bpf"), GROUP_TARGET + 1 }, FOR_ALL },
+	{ { NULL, 'h', NULL, OPTION_HIDDEN }, FOR_ALL },
 	{ { "inherit", KEY_INHERIT, NULL, OPTION_HIDDEN }, FOR_ALL },
 	{ { "funcs", 'F', "FILTER", OPTION_ARG_OPTIONAL, N_("List the traceable functions"),
 	    GROUP_RUN + 1 },
@@ -175,6 +177,9 @@ static error_t parse_option(int key, char *text, struct argp_state *state)
 	case 'b':
 		spec->engine = ENGINE_BPF;
 		return 0;
+	case 'h':
+		argp_state_help(state, stdout, ARGP_HELP_STD_HELP);
+		return 0;
 	case 'F':
 		parser->invocation->task = TASK_LIST;
 		if (text)
@@ -217,6 +222,12 @@ static bool check_latency(const struct spec *spec, GError **error)
 		g_autoptr(pair_t) pair = pair_parse(*text, error);
 
 		if (!pair)
+			return false;
+	}
+	for (char **text = spec->where; text && *text; text++) {
+		g_autoptr(condition_t) condition = condition_parse(*text, error);
+
+		if (!condition)
 			return false;
 	}
 	if (!spec->bucket_range && (spec->min_latency != TIME_UNSET || spec->max_latency))

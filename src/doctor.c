@@ -151,7 +151,7 @@ bool doctor_run(GError **error)
 		broken |= found ? 0 : checks[i].needed_by;
 	}
 	if (broken != NEEDED_BY_BOTH) {
-		engines = g_strdup("");
+		engines = graph_describe_engines(kernel);
 		g_string_append_printf(out, "\n%s\n", g_strchomp(engines));
 	}
 	return batch_print(out, error) &&

@@ -8,6 +8,8 @@
 
 #include "collect/jobs.h"
 #include "collect/survey.h"
+#include "kernel/instance.h"
+#include "kernel/user.h"
 
 #define FRAME_US (250 * G_TIME_SPAN_MILLISECOND)
 #define DRAIN_US (125 * G_TIME_SPAN_MILLISECOND)
@@ -29,6 +31,8 @@ struct collector {
 	struct jobs *jobs;
 	GThreadPool *control, *survey; /* one thread each */
 	GThread *pump;
+	struct functions *listed; /* what the last catalog was made from */
+	pid_t listed_process;
 	int wake;
 	atomic_bool closing, frames;
 	_Atomic int64_t interval, next_moment;
@@ -126,6 +130,9 @@ static void apply(struct collector *collector, const struct order *order)
 	int64_t interval = (spec->interval ?: NS_PER_S) / NS_PER_US;
 	GError *error = NULL;
 
+	/* The first live spec clears away what killed runs have left. */
+	if (!collector->interval && !spec->inputs && kernel_tracefs(collector->kernel, NULL))
+		instance_sweep(kernel_tracefs(collector->kernel, NULL));
 	if (jobs_apply(collector->jobs, spec, &order->launch, &error)) {
 		if (atomic_exchange(&collector->interval, interval) != interval ||
 		    collector->next_moment == INT64_MAX)
@@ -134,6 +141,25 @@ static void apply(struct collector *collector, const struct order *order)
 		eventfd_write(collector->wake, 1);
 	}
 	post_report(collector, NOTICE_ANSWER, 0, error);
+	kernel_trim(collector->kernel);
+}
+
+/* The picker asks each time it opens, and the answer changes only with the modules or the process. */
+static void list_names(struct collector *collector, const struct order *order)
+{
+	struct notice notice = { NOTICE_CATALOG };
+	struct functions *functions = kernel_functions(collector->kernel, NULL);
+	pid_t process = user_process(order->spec, &order->launch);
+	bool known =
+		functions && functions == collector->listed && process == collector->listed_process;
+
+	functions_unref(collector->listed);
+	collector->listed = functions;
+	collector->listed_process = process;
+	if (known)
+		return;
+	notice.catalog = survey_names(collector->kernel, process, &notice.error);
+	post(collector, notice);
 	kernel_trim(collector->kernel);
 }
 
@@ -169,11 +195,7 @@ static void carry_out(struct collector *collector, const struct order *order)
 		post_report(collector, NOTICE_RESUMED, 0, notice.error);
 		break;
 	case ORDER_LIST:
-		notice.kind = NOTICE_CATALOG;
-		notice.catalog =
-			survey_names(collector->kernel, order->spec, &order->launch, &notice.error);
-		post(collector, notice);
-		kernel_trim(collector->kernel);
+		list_names(collector, order);
 		break;
 	case ORDER_COUNT:
 		notice.kind = NOTICE_ACTIVITY;
@@ -225,6 +247,7 @@ void collector_free(struct collector *collector)
 	g_thread_pool_free(collector->survey, false, true);
 	g_thread_join(collector->pump);
 	jobs_free(collector->jobs);
+	functions_unref(collector->listed);
 	kernel_free(collector->kernel);
 	g_source_destroy(collector->mailbox);
 	g_source_unref(collector->mailbox);

@@ -129,12 +129,21 @@ static bool renew_ledgers(struct jobs *jobs, const struct spec *spec)
 	return continues;
 }
 
+static void cut(struct source *source, struct snapshot *snapshot)
+{
+	if (source->ops->cut) {
+		source->ops->cut(source, snapshot);
+		return;
+	}
+	source->ops->report(source, snapshot);
+	source->ops->reset(source);
+}
+
 static void reset_source(struct jobs *jobs, struct source *source)
 {
 	g_autoptr(snapshot_t) discarded = snapshot_new(jobs->spec);
 
-	source->ops->report(source, discarded);
-	source->ops->reset(source);
+	cut(source, discarded);
 }
 
 /* Puts `next` into service, and returns the jobs to close. */
@@ -345,9 +354,7 @@ struct snapshot *jobs_report(struct jobs *jobs, unsigned int flags)
 		struct source *source = ((struct job *)jobs->all->pdata[i])->source;
 
 		if (source)
-			source->ops->report(source, snapshot);
-		if (source && flags & REPORT_RESET)
-			source->ops->reset(source);
+			(flags & REPORT_RESET ? cut : source->ops->report)(source, snapshot);
 	}
 	for (unsigned int i = 0; !jobs->spec->inputs && i < snapshot->watches->len; i++) {
 		struct watch *watch = snapshot->watches->pdata[i];

@@ -39,6 +39,8 @@ struct source_ops {
 	bool (*resume)(struct source *source, GError **error);
 	/* Leaves the kernel as it was found, and frees the source. */
 	void (*close)(struct source *source);
+	/* Reports and starts the totals again, in one step, so that no call falls between. */
+	void (*cut)(struct source *source, struct snapshot *snapshot);
 };
 
 /* Each is recording when it returns. ERROR_UNSUPPORTED and ERROR_BUSY let another engine try. */

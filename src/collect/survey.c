@@ -51,8 +51,7 @@ static void add_user_functions(struct catalog *catalog, pid_t pid)
 		add(catalog, ENTRY_USER, *name, NULL, NULL);
 }
 
-struct catalog *survey_names(struct kernel *kernel, const struct spec *spec,
-			     const struct launch *launch, GError **error)
+struct catalog *survey_names(struct kernel *kernel, pid_t process, GError **error)
 {
 	g_autoptr(functions_t) functions = kernel_functions(kernel, error);
 	g_autoptr(types_t) types = kernel_types(kernel, NULL);
@@ -67,7 +66,7 @@ struct catalog *survey_names(struct kernel *kernel, const struct spec *spec,
 	add_functions(catalog, functions, types);
 	for (char **event = events; event && *event; event++)
 		add(catalog, ENTRY_TRACEPOINT, *event, NULL, NULL);
-	add_user_functions(catalog, user_process(spec, launch));
+	add_user_functions(catalog, process);
 	return catalog;
 }
 

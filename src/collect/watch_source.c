@@ -21,8 +21,7 @@ struct watch_source {
 	struct cause *cause;
 	struct sweep sweep;
 	struct watch *description; /* all that never changes */
-	struct watch *latest,
-		*baseline; /* the kernel's counts at the last report, and at the last reset */
+	struct watch *baseline; /* the reading at the last reset, or NULL */
 	uint64_t since, banked; /* when the hooks were attached, or 0; and the time before that */
 };
 
@@ -36,35 +35,40 @@ static void drain(struct source *source)
 	cause_drain(self_of(source)->cause);
 }
 
-static void report(struct source *source, struct snapshot *snapshot)
+/* Adds the watch to the snapshot, and returns the kernel's own counts, which never restart. */
+static struct watch *read_watch(struct watch_source *self, struct snapshot *snapshot)
 {
-	struct watch_source *self = self_of(source);
-	struct watch *watch = watch_new(self->plan->name);
+	struct watch *watch = watch_new(self->plan->name), *reading = watch_new(self->plan->name);
 
 	if (self->since)
 		tally_sweep(self->hooks, &self->sweep, SWEEP_BUDGET);
-	watch_free(self->latest);
-	self->latest = watch_new(self->plan->name);
-	self->latest->elapsed = self->banked + (self->since ? clock_now() - self->since : 0);
-	tally_read(self->hooks, self->labels, self->latest);
-	cause_read_blockages(self->cause, self->latest);
+	reading->elapsed = self->banked + (self->since ? clock_now() - self->since : 0);
+	tally_read(self->hooks, self->labels, reading);
+	cause_read_blockages(self->cause, reading);
 
 	watch_merge(watch, self->description);
-	watch_merge(watch, self->latest);
+	watch_merge(watch, reading);
 	if (self->baseline)
 		watch_subtract(watch, self->baseline);
 	cause_drain(self->cause);
 	cause_read_calls(self->cause, watch);
 	g_ptr_array_add(snapshot->watches, watch);
+	return reading;
 }
 
-/* The last report becomes the zero, so that no call falls between that report and the next. */
-static void reset(struct source *source)
+static void report(struct source *source, struct snapshot *snapshot)
+{
+	watch_free(read_watch(self_of(source), snapshot));
+}
+
+/* The reading that is reported becomes the zero. */
+static void cut(struct source *source, struct snapshot *snapshot)
 {
 	struct watch_source *self = self_of(source);
+	struct watch *reading = read_watch(self, snapshot);
 
 	watch_free(self->baseline);
-	self->baseline = g_steal_pointer(&self->latest);
+	self->baseline = reading;
 	tally_reset_extremes(self->hooks);
 	cause_reset(self->cause);
 }
@@ -103,7 +107,6 @@ static void close_source(struct source *source)
 	symbols_unref(self->symbols);
 	plan_free(self->plan);
 	watch_free(self->description);
-	watch_free(self->latest);
 	watch_free(self->baseline);
 	g_free(self);
 }
@@ -234,7 +237,9 @@ static bool open_source(struct watch_source *self, const struct source_request *
 struct source *source_open_bpf_watch(const struct source_request *request, bool last_resort,
 				     GError **error)
 {
-	static const struct source_ops ops = { drain, report, reset, stop, resume, close_source };
+	static const struct source_ops ops = {
+		drain, report, NULL, stop, resume, close_source, cut
+	};
 	struct watch_source *self = g_new0(struct watch_source, 1);
 
 	self->source = (struct source){ &ops, .fd = -1 };
