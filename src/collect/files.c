@@ -209,11 +209,6 @@ static void files_report(struct source *source, struct snapshot *snapshot)
 		note_unfinished(snapshot);
 }
 
-/* What a file holds cannot be counted anew. */
-static void files_reset(struct source *source G_GNUC_UNUSED)
-{
-}
-
 static void files_stop(struct source *source)
 {
 	((struct files *)source)->stopped = true;
@@ -236,7 +231,12 @@ static void files_close(struct source *source)
 }
 
 static const struct source_ops files_ops = {
-	files_drain, files_report, files_reset, files_stop, files_resume, files_close,
+	.drain = files_drain,
+	.report = files_report,
+	.cut = files_report, /* what a file holds cannot be counted anew */
+	.stop = files_stop,
+	.resume = files_resume,
+	.close = files_close,
 };
 
 static struct files *files_new(const struct source_request *request)

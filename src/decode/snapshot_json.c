@@ -359,11 +359,21 @@ static bool check_version(struct reader *reader, json_object *json)
 		    (unsigned long long)version, SNAPSHOT_VERSION);
 }
 
-static struct snapshot *index_parts(struct snapshot *snapshot)
+static void complete_health(struct health *health)
 {
+	if (health->reason && !health->engine)
+		health->engine = g_strdup("");
+}
+
+/* Supplies what the model expects and a file need not hold. */
+static struct snapshot *complete(struct snapshot *snapshot)
+{
+	if (snapshot->graph)
+		complete_health(&snapshot->graph->health);
 	for (unsigned int i = 0; i < snapshot->watches->len; i++) {
 		struct watch *watch = snapshot->watches->pdata[i];
 
+		complete_health(&watch->health);
 		for (unsigned int j = 0; j < watch->parts->len; j++) {
 			struct part *part = watch->parts->pdata[j];
 
@@ -387,7 +397,7 @@ struct snapshot *snapshot_json_read(const char *text, size_t length, GError **er
 	if (check_version(&reader, json) &&
 	    read_object(&reader, &snapshot_shape, json, (char *)snapshot) &&
 	    snapshot_verify(snapshot, &fault))
-		return index_parts(g_steal_pointer(&snapshot));
+		return complete(g_steal_pointer(&snapshot));
 	if (!g_error_matches(fault, FNTOP_ERROR, ERROR_UNSUPPORTED))
 		g_prefix_error(&fault, _("the snapshot is damaged: "));
 	g_propagate_error(error, fault);
