@@ -158,8 +158,10 @@ static __always_inline void submit(void *event)
 static __always_inline void read_values(void *context, enum hook hook, __u32 function,
 					struct graph_long_event *event)
 {
-	struct graph_role *role = bpf_map_lookup_elem(&roles, &function);
+	struct graph_role *role;
 
+	event->began = bpf_ktime_get_ns();
+	role = bpf_map_lookup_elem(&roles, &function);
 	if (config.callers)
 		bpf_get_stack(context, event->frames, sizeof(event->frames), 0);
 	if (!config.arguments)
@@ -233,6 +235,10 @@ static __always_inline __u64 graph_enter(void *context, enum hook hook)
 	if (!slot && !(slot = begin_root(task, function, frame)))
 		return 0;
 	parent = slot->position;
+	if (config.one_context && parent == PARENT_OUTSIDE)
+		slot->root_context = current_context(task);
+	else if (config.one_context && slot->root_context != current_context(task))
+		return 0;
 	if (config.events) {
 		position = (parent + 1) & PARENT_OUTSIDE;
 		if (position < GRAPH_NODES)

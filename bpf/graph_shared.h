@@ -9,7 +9,7 @@
 #define GRAPH_NODES 32768
 #define GRAPH_MAX_ROWS 16 /* copies of the sums; further CPUs share them */
 #define GRAPH_ARGUMENTS 6
-#define GRAPH_FRAMES 8
+#define GRAPH_FRAMES 7
 #define GRAPH_STRINGS 2
 #define GRAPH_STRING_SIZE 64
 
@@ -32,6 +32,7 @@ struct graph_config {
 	__u32 wake_at; /* bytes in the ring */
 	__u8 events; /* write records instead of summing */
 	__u8 anywhere; /* every function is a root */
+	__u8 one_context; /* leave out the interrupts that hit a root call */
 	__u8 arguments, results, callers;
 };
 
@@ -39,7 +40,8 @@ struct graph_config {
 struct graph_slot {
 	__u64 owner;
 	__u32 root_frame; /* the low half of a stack address */
-	__u32 position;
+	__u16 position;
+	__u16 root_context;
 };
 
 struct graph_state {
@@ -90,6 +92,7 @@ struct graph_event {
 /* An entry, when arguments or callers are wanted. */
 struct graph_long_event {
 	struct graph_event head;
+	__u64 began; /* when the hook began to read them */
 	__u64 arguments[GRAPH_ARGUMENTS];
 	__u64 frames[GRAPH_FRAMES];
 	char strings[GRAPH_STRINGS][GRAPH_STRING_SIZE];

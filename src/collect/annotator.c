@@ -5,6 +5,7 @@
 #include "collect/errand.h"
 #include "collect/probe_events.h"
 #include "collect/reader.h"
+#include "model/calltree.h"
 #include "model/pattern.h"
 
 #define MAX_QUEUED 131072
@@ -20,12 +21,14 @@ struct queued {
 /* The records of one thread's hooks that no record of the tracer has claimed. */
 struct queue {
 	GQueue events;
+	struct queued claimed; /* the last that found its partner */
 	struct queued *passed; /* the last that is older than the tracer's latest record */
 };
 
 struct candidate {
 	uint64_t function, seen;
 	uint16_t depth;
+	bool machinery, offered;
 };
 
 struct annotator {
@@ -37,6 +40,9 @@ struct annotator {
 	size_t queued;
 	GHashTable *candidates; /* by address */
 	GPtrArray *waiting; /* the candidates that are not yet hooked */
+	int *machinery; /* for each CPU: one more than the depth of the hook that runs there, or 0 */
+	unsigned int cpus;
+	unsigned int contexts; /* a bit for each context in which a root has run */
 	unsigned int hooked;
 	bool has_multi;
 	struct errand errand;
@@ -89,9 +95,14 @@ struct annotator *annotator_open(struct kernel *kernel, const struct spec *spec,
 	annotator->queues = g_hash_table_new_full(NULL, NULL, NULL, free_queue);
 	annotator->candidates = g_hash_table_new_full(NULL, NULL, NULL, g_free);
 	annotator->waiting = g_ptr_array_new();
+	annotator->cpus = MAX(libbpf_num_possible_cpus(), 1);
+	annotator->machinery = g_new0(int, annotator->cpus);
+	annotator->contexts = 1;
 	annotator->batch = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	annotator->probes =
-		probes_open(&(struct probes_setup){ kernel, spec, *launch, .events = true }, error);
+		probes_open(&(struct probes_setup){ kernel, spec, *launch, .events = true,
+						    .one_context = true },
+			    error);
 	if (annotator->probes)
 		annotator->events =
 			probe_events_new(annotator->probes, lookup, take_event, annotator, error);
@@ -123,6 +134,7 @@ void annotator_close(struct annotator *annotator)
 	g_hash_table_unref(annotator->candidates);
 	g_ptr_array_unref(annotator->waiting);
 	g_hash_table_unref(annotator->batch);
+	g_free(annotator->machinery);
 	g_free(annotator);
 }
 
@@ -148,26 +160,59 @@ void annotator_fetch(struct annotator *annotator, uint64_t stale)
 	g_hash_table_iter_init(&iterator, annotator->queues);
 	while (g_hash_table_iter_next(&iterator, NULL, (void **)&queue)) {
 		pass_until(annotator, queue, stale - MIN(stale, ANNOTATOR_LAG));
-		if (!queue->events.head &&
+		if (!queue->events.head && queue->claimed.event.head.time < stale &&
 		    (!queue->passed || queue->passed->event.head.time + ANNOTATOR_LAG < stale))
 			g_hash_table_iter_remove(&iterator);
 	}
 	probe_events_read(annotator->events, clock_now() + DRAIN_TIME);
 }
 
-static void note_candidate(struct annotator *annotator, const struct record *entry)
+static struct candidate *find_candidate(struct annotator *annotator, uint64_t function)
 {
-	void *key = GSIZE_TO_POINTER(entry->function);
-	struct candidate *candidate = g_hash_table_lookup(annotator->candidates, key);
+	struct candidate *candidate =
+		g_hash_table_lookup(annotator->candidates, GSIZE_TO_POINTER(function));
 
 	if (!candidate) {
+		const struct symbol *symbol = lookup_symbol(annotator->lookup, function);
+
 		candidate = g_new0(struct candidate, 1);
-		candidate->function = entry->function;
-		g_hash_table_insert(annotator->candidates, key, candidate);
-		g_ptr_array_add(annotator->waiting, candidate);
+		candidate->function = function;
+		candidate->machinery = !symbol || probe_events_is_machinery(symbol->name);
+		g_hash_table_insert(annotator->candidates, GSIZE_TO_POINTER(function), candidate);
 	}
-	candidate->seen = entry->time / RECENT;
-	candidate->depth = entry->depth;
+	return candidate;
+}
+
+/*
+ * Notes the functions that deserve a hook, and returns false for the hooks' own calls. Interrupts
+ * and the scheduler get none unless a root runs there: slowed twice over, they may never catch up.
+ */
+static bool observe(struct annotator *annotator, const struct record *record)
+{
+	int *machinery = &annotator->machinery[record->cpu % annotator->cpus];
+	unsigned int context = record->context & (CONTEXT_MASKED | GRAPH_HARDIRQ | GRAPH_SOFTIRQ);
+	struct candidate *candidate;
+
+	if (*machinery && record->depth + (record->kind == RECORD_EXIT) >= *machinery) {
+		*machinery = record->depth < *machinery ? 0 : *machinery;
+		return false;
+	}
+	*machinery = 0;
+	if (record->kind != RECORD_ENTRY)
+		return true;
+	if (!record->depth && annotator->selection->roots->len)
+		annotator->contexts |= 1U << context;
+	candidate = find_candidate(annotator, record->function);
+	if (candidate->machinery) {
+		*machinery = record->depth + 1;
+	} else if (annotator->contexts >> context & 1) {
+		if (!candidate->offered)
+			g_ptr_array_add(annotator->waiting, candidate);
+		candidate->offered = true;
+		candidate->seen = record->time / RECENT;
+		candidate->depth = record->depth;
+	}
+	return !candidate->machinery;
 }
 
 /* The tracer names a function by its hook's address, which may lie a few bytes in. */
@@ -181,26 +226,36 @@ static bool belongs(const struct queued *queued, const struct record *record)
 	       MAX(event->time, record->time) - MIN(event->time, record->time) <= ANNOTATOR_LAG;
 }
 
+/* The kernel's helpers are not traced, but what they call is, and shows only by its time. */
+static bool is_during(const struct queued *queued, const struct record *record)
+{
+	return queued && queued->size == sizeof(queued->event) &&
+	       queued->event.began <= record->time && record->time <= queued->event.head.time;
+}
+
 /* Which of the two hooks runs first depends on their kinds, so a partner is sought on both sides. */
-void annotator_detail(struct annotator *annotator, const struct record *record,
+bool annotator_detail(struct annotator *annotator, const struct record *record,
 		      struct record_detail *detail)
 {
 	struct queue *queue =
 		g_hash_table_lookup(annotator->queues, thread_key(record->tid, record->cpu));
 	g_autofree struct queued *partner = NULL;
 
-	if (record->kind == RECORD_ENTRY && !(record->context & (CONTEXT_HARDIRQ | CONTEXT_NMI)))
-		note_candidate(annotator, record);
-	if (!queue)
-		return;
-	pass_until(annotator, queue, record->time);
-	if (!belongs(queue->passed, record)) {
-		if (!belongs(g_queue_peek_head(&queue->events), record))
-			return;
+	if (queue)
+		pass_until(annotator, queue, record->time);
+	if ((queue && (is_during(&queue->claimed, record) ||
+		       is_during(g_queue_peek_head(&queue->events), record))) ||
+	    !observe(annotator, record))
+		return false;
+	if (queue && !belongs(queue->passed, record) &&
+	    belongs(g_queue_peek_head(&queue->events), record))
 		pass_event(annotator, queue);
+	if (queue && belongs(queue->passed, record)) {
+		partner = g_steal_pointer(&queue->passed);
+		memcpy(&queue->claimed, partner, partner->size + offsetof(struct queued, event));
+		probe_events_detail(annotator->events, &partner->event.head, partner->size, detail);
 	}
-	partner = g_steal_pointer(&queue->passed);
-	probe_events_detail(annotator->events, &partner->event.head, partner->size, detail);
+	return true;
 }
 
 static void hook_batch(void *data)
@@ -246,14 +301,13 @@ void annotator_learn(struct annotator *annotator)
 			g_ptr_array_steal_index_fast(waiting, waiting->len - 1);
 		const struct symbol *symbol = lookup_symbol(annotator->lookup, candidate->function);
 
-		if (symbol && !probe_events_is_machinery(symbol->name) &&
-		    has_wanted_values(annotator, candidate->function))
+		if (symbol && has_wanted_values(annotator, candidate->function))
 			g_hash_table_add(annotator->batch,
 					 function_label(symbol->name, symbol->module));
 	}
 	annotator->hooked += g_hash_table_size(annotator->batch);
 	if (g_hash_table_size(annotator->batch))
-		errand_start(&annotator->errand, hook_batch, annotator);
+		errand_start(&annotator->errand, 0, hook_batch, annotator);
 }
 
 void annotator_report(struct annotator *annotator, struct health *health)

@@ -23,8 +23,11 @@ void annotator_close(struct annotator *annotator);
 void annotator_fetch(struct annotator *annotator, uint64_t stale);
 /* Hooks some of the functions that were seen, unless it is still busy with others. */
 void annotator_learn(struct annotator *annotator);
-/* For each entry and exit in order. Fills in `detail` if a hook has seen that call. */
-void annotator_detail(struct annotator *annotator, const struct record *record,
+/*
+ * For each entry and exit in order. Fills in `detail` if a hook has seen that call, and returns
+ * false if the call is one that the hooks make themselves.
+ */
+bool annotator_detail(struct annotator *annotator, const struct record *record,
 		      struct record_detail *detail);
 /* Adds the functions that have no values, and why. */
 void annotator_report(struct annotator *annotator, struct health *health);

@@ -32,9 +32,10 @@ static void take_event(void *data, const struct graph_event *event, size_t size)
 					 [EVENT_SWITCH] = RECORD_SWITCH };
 	struct bpf_graph *graph = data;
 	struct record_detail detail = { 0 };
-	struct record record = { kinds[event->kind], event->context,  0,
-				 event->cpu,	     event->depth,    event->tid,
-				 event->time,	     event->function, event->duration };
+	struct record record = { kinds[event->kind],	      event->context,
+				 .tid = event->tid,	      .cpu = event->cpu,
+				 .depth = event->depth,	      .time = event->time,
+				 .function = event->function, .duration = event->duration };
 
 	if (graph->probes->state->calibrating) {
 		if (event->kind == EVENT_EXIT)
@@ -278,9 +279,9 @@ static bool start(struct bpf_graph *graph, const struct source_request *request,
 	bool events = spec->graph == GRAPH_TRACE || spec->thresh || spec->nosleep_time ||
 		      spec_keeps_calls(spec);
 
-	graph->probes = probes_open(
-		&(struct probes_setup){ request->kernel, spec, request->launch, events, events },
-		error);
+	graph->probes = probes_open(&(struct probes_setup){ request->kernel, spec, request->launch,
+							    .events = events, .switches = events },
+				    error);
 	if (!graph->probes)
 		return false;
 	if (events) {

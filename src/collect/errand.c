@@ -7,17 +7,16 @@ static void *run(void *data)
 {
 	struct errand *errand = data;
 
-	/* It has inherited the rank of a reader, which it does not need. */
-	setpriority(PRIO_PROCESS, 0, 0);
+	setpriority(PRIO_PROCESS, 0, errand->nice);
 	errand->job(errand->data);
 	g_atomic_int_set(&errand->done, true);
 	return NULL;
 }
 
-void errand_start(struct errand *errand, void (*job)(void *data), void *data)
+void errand_start(struct errand *errand, int nice, void (*job)(void *data), void *data)
 {
 	errand_wait(errand);
-	*errand = (struct errand){ .job = job, .data = data };
+	*errand = (struct errand){ .job = job, .data = data, .nice = nice };
 	errand->thread = g_thread_new("fntop-hooks", run, errand);
 }
 

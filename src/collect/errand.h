@@ -9,9 +9,10 @@ struct errand {
 	GThread *thread;
 	void (*job)(void *data);
 	void *data;
-	int done;
+	int nice, done;
 };
 
-void errand_start(struct errand *errand, void (*job)(void *data), void *data);
+/* `nice` is the priority of its thread. */
+void errand_start(struct errand *errand, int nice, void (*job)(void *data), void *data);
 bool errand_is_busy(struct errand *errand);
 void errand_wait(struct errand *errand);

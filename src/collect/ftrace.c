@@ -3,9 +3,23 @@
 
 #include "collect/calibration.h"
 #include "collect/ftrace_hooks.h"
-#include "collect/probe_events.h"
 #include "collect/recording.h"
 #include "model/meter.h"
+
+/* The BPF hooks call these again and again, and tracing them would make the hooks far slower. */
+static const char *const spared[] = { "__rcu_read_*",
+				      "migrate_disable",
+				      "migrate_enable",
+				      "preempt_count_*",
+				      "unwind_*",
+				      "__unwind_start",
+				      "*stack_access_ok",
+				      "get_stack_info*",
+				      "*orc_*find*",
+				      "*kernel_text_address",
+				      "is_bpf_text_address",
+				      "bpf_ksym_find",
+				      NULL };
 
 struct ftrace {
 	struct source source;
@@ -143,8 +157,6 @@ static bool start(struct ftrace *ftrace, GStrv functions, GError **error)
 		if (!setup->lookup)
 			return false;
 		assembly.labeller = lookup_labeller(setup->lookup);
-		assembly.labeller.is_machinery =
-			setup->annotated ? probe_events_is_machinery : NULL;
 	}
 	setup->assembler = assembler_new(&assembly);
 	if (!resume(&ftrace->source, error))
@@ -169,9 +181,11 @@ struct source *ftrace_open_graph(const struct source_request *request, const cha
 		ftrace->health.engine = g_strdup("ftrace+bpf");
 		list_add(
 			&ftrace->health.notes,
-			_("Values appear soon after a function's first call. The hooks that read them add to the times, and hide RCU read locks."));
+			_("Values appear soon after a function's first call, but not in code that runs with interrupts off. The hooks that read them add to the times, and hide RCU read locks."));
 	}
 	ftrace->selection = selection_of_graph(request->kernel, request->spec, error);
+	if (ftrace->selection && ftrace->setup.annotated)
+		selection_spare(ftrace->selection, (GStrv)spared);
 	if (ftrace->selection && start(ftrace, NULL, error))
 		return &ftrace->source;
 	close_source(&ftrace->source);
@@ -187,6 +201,16 @@ bool ftrace_narrow(struct source *source, const GPtrArray *functions, GError **e
 	g_clear_pointer(&ftrace->selection->hooked, g_ptr_array_unref);
 	ftrace->selection->hooked = hooked;
 	return recording_narrow(ftrace->recording, hooked, error);
+}
+
+void ftrace_mute(struct source *source)
+{
+	struct ftrace *ftrace = (struct ftrace *)source;
+	g_autoptr(GPtrArray) idle =
+		functions_match(ftrace->selection->functions, CALIBRATION_PATTERN, NULL);
+
+	if (idle)
+		recording_narrow(ftrace->recording, idle, NULL);
 }
 
 static bool focuses_any(const struct spec *spec, GStrv names)

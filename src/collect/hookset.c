@@ -276,13 +276,12 @@ static void add_target(void *targets, const struct function *function, uint64_t 
 	g_array_append_val((GArray *)targets, target);
 }
 
-static unsigned int link_probes(struct hookset *hookset, const GPtrArray *functions)
+static unsigned int link_probes(struct hookset *hookset, const struct symbols *symbols,
+				const GPtrArray *functions)
 {
-	g_autoptr(symbols_t) symbols =
-		functions->len ? kernel_symbols(hookset->kernel, NULL) : NULL;
 	g_autoptr(GArray) targets = g_array_new(false, false, sizeof(struct target));
 
-	if (symbols && hookset->kinds.kprobe_session >= 0) {
+	if (hookset->kinds.kprobe_session >= 0) {
 		hookset_find_addresses(symbols, functions, add_target, targets);
 		return link_set(hookset, KIND_PROBE, (struct target *)targets->data, targets->len);
 	}
@@ -292,7 +291,8 @@ static unsigned int link_probes(struct hookset *hookset, const GPtrArray *functi
 	return 0;
 }
 
-unsigned int hookset_add(struct hookset *hookset, const GPtrArray *functions, bool many)
+unsigned int hookset_add(struct hookset *hookset, const struct symbols *symbols,
+			 const GPtrArray *functions, bool many)
 {
 	g_autoptr(GArray) multi = g_array_new(false, false, sizeof(struct target));
 	g_autoptr(GArray) singles = g_array_new(false, false, sizeof(struct target));
@@ -323,7 +323,7 @@ unsigned int hookset_add(struct hookset *hookset, const GPtrArray *functions, bo
 			hooked += link_single(hookset, target);
 	}
 	return hooked + link_set(hookset, KIND_MULTI, (struct target *)multi->data, multi->len) +
-	       link_probes(hookset, probes);
+	       link_probes(hookset, symbols, probes);
 }
 
 void hookset_detach(struct hookset *hookset)
@@ -386,4 +386,8 @@ void hookset_report(struct hookset *hookset, struct health *health)
 		own.lost += link_program_misses(hookset->probe);
 	own.engine = engine->str;
 	health_merge(health, &own);
+	if (own.lost)
+		list_add(
+			&health->notes,
+			_("The kernel skips a hook that is already running on a CPU. It counts that in any task, so not all that is lost belonged here; --engine ftrace skips none."));
 }

@@ -31,7 +31,8 @@ bool hookset_prepare(struct hookset *hookset, struct bpf_object *object, GError 
  * Hooks struct function, and returns how many it could. With `many` they get the hook of a large
  * set even if they are few.
  */
-unsigned int hookset_add(struct hookset *hookset, const GPtrArray *functions, bool many);
+unsigned int hookset_add(struct hookset *hookset, const struct symbols *symbols,
+			 const GPtrArray *functions, bool many);
 void hookset_detach(struct hookset *hookset);
 void hookset_free(struct hookset *hookset);
 

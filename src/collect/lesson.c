@@ -31,6 +31,13 @@ static bool is_tiny_hot_leaf(const struct graph *graph, const struct tally *tall
 	       tally->min < graph->health.floor + graph->health.cost;
 }
 
+/* What turns interrupts off is mostly the scheduler, and hooks there would tax every task. */
+static bool is_foreign(const struct graph *graph, const struct graph_node *node)
+{
+	return node->interrupt || (node->masked && !node_at(graph, node->parent)->masked) ||
+	       probe_events_is_machinery(function_at(graph, node->function)->name);
+}
+
 GPtrArray *lesson_choose(const struct graph *learnt, const struct spec *spec,
 			 const struct selection *selection)
 {
@@ -43,9 +50,8 @@ GPtrArray *lesson_choose(const struct graph *learnt, const struct spec *spec,
 		const struct graph_node *node = node_at(learnt, i);
 		const struct graph_function *function = function_at(learnt, node->function);
 
-		foreign[i] =
-			node->parent != NODE_NONE && (foreign[node->parent] || node->interrupt ||
-						      probe_events_is_machinery(function->name));
+		foreign[i] = node->parent != NODE_NONE &&
+			     (foreign[node->parent] || is_foreign(learnt, node));
 		if (!foreign[i] && !patterns_match_label(spec->roots, function->name) &&
 		    !is_tiny_hot_leaf(learnt, &function->tally, roots))
 			g_hash_table_add(labels, function->name);

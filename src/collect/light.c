@@ -2,6 +2,8 @@
 #include "collect/light.h"
 
 #include <sys/epoll.h>
+#include <sys/eventfd.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include "collect/bpf_graph.h"
@@ -13,6 +15,9 @@
 /* Learning ends after this many root calls, or this long after the first. */
 #define ENOUGH_CALLS 64
 #define PATIENCE NS_PER_S
+#define SCOUT_BUFFER (4 << 20)
+#define SETTLING_US 10000
+#define SCOUT_GRACE (2 * NS_PER_S)
 #define REVIEW_PERIOD (50 * NS_PER_MS)
 
 enum phase { PHASE_LEARNING, PHASE_HOOKING, PHASE_SETTLED };
@@ -27,6 +32,7 @@ struct light {
 	enum phase phase;
 	uint64_t reviewed, first_call;
 	struct errand errand;
+	int wake; /* readable once the hooks have changed */
 	GPtrArray *chosen;
 	GError *trouble;
 	struct graph *learnt; /* what the scout saw */
@@ -42,16 +48,27 @@ static struct graph *graph_of(struct light *light, struct source *source,
 	return graph_ref(snapshot->graph);
 }
 
+/* ftrace cannot say when it has unhooked, but a filter takes effect by the time that it is set. */
 static void hook_chosen(void *data)
 {
 	struct light *light = data;
 
 	if (light->bpf) {
-		light->scout->ops->close(light->scout);
 		bpf_graph_add(light->main, light->chosen);
+		ftrace_mute(light->scout);
 	} else {
 		ftrace_narrow(light->main, light->chosen, &light->trouble);
 	}
+	/* The calls that this has held up must end before the timing starts. */
+	g_usleep(SETTLING_US);
+	eventfd_write(light->wake, 1);
+}
+
+static void dismiss_scout(void *data)
+{
+	struct source *scout = data;
+
+	scout->ops->close(scout);
 }
 
 static void review(struct light *light, uint64_t now)
@@ -71,17 +88,16 @@ static void review(struct light *light, uint64_t now)
 		epoll_ctl(light->source.fd, EPOLL_CTL_DEL, light->scout->fd, NULL);
 	}
 	light->phase = PHASE_HOOKING;
-	errand_start(&light->errand, hook_chosen, light);
+	errand_start(&light->errand, PRIO_MIN, hook_chosen, light);
 }
 
 static void settle(struct light *light)
 {
 	errand_wait(&light->errand);
-	if (light->phase != PHASE_HOOKING)
-		return;
+	epoll_ctl(light->source.fd, EPOLL_CTL_DEL, light->wake, NULL);
 	light->phase = PHASE_SETTLED;
-	light->scout = NULL;
 	light->early = graph_of(light, light->main, light->bpf ? bpf_graph_cut : ftrace_cut);
+	light->reviewed = clock_now();
 }
 
 static bool is_scouting(const struct light *light)
@@ -102,8 +118,13 @@ static void drain(struct source *source)
 		light->scout->ops->drain(light->scout);
 	if (light->phase == PHASE_LEARNING && now - light->reviewed > REVIEW_PERIOD)
 		review(light, now);
-	if (light->phase == PHASE_HOOKING && !errand_is_busy(&light->errand))
+	if (light->phase == PHASE_HOOKING && eventfd_read(light->wake, &(eventfd_t){ 0 }) == 0)
 		settle(light);
+	/* The muted scout costs nothing, while its removal would disturb a short run. */
+	else if (light->phase == PHASE_SETTLED && light->scout &&
+		 now - light->reviewed > SCOUT_GRACE)
+		errand_start(&light->errand, PRIO_MAX, dismiss_scout,
+			     g_steal_pointer(&light->scout));
 }
 
 /* Until a root call has ended under the light hooks, the tree that was learnt stands in. */
@@ -161,11 +182,15 @@ static void stop(struct source *source)
 {
 	struct light *light = (struct light *)source;
 
-	settle(light);
+	if (light->phase == PHASE_HOOKING)
+		settle(light);
+	errand_wait(&light->errand);
 	light->stopped = true;
 	light->main->ops->stop(light->main);
 	if (is_scouting(light))
 		light->scout->ops->stop(light->scout);
+	else if (light->scout)
+		dismiss_scout(g_steal_pointer(&light->scout));
 }
 
 static void watch_fd(struct light *light, const struct source *inner)
@@ -193,11 +218,12 @@ static void close_source(struct source *source)
 	struct light *light = (struct light *)source;
 
 	errand_wait(&light->errand);
-	if (light->scout && is_scouting(light))
+	if (light->scout)
 		light->scout->ops->close(light->scout);
 	if (light->main)
 		light->main->ops->close(light->main);
 	close(source->fd);
+	close(light->wake);
 	g_clear_pointer(&light->chosen, g_ptr_array_unref);
 	g_clear_pointer(&light->selection, selection_free);
 	g_clear_error(&light->trouble);
@@ -212,6 +238,7 @@ static struct source *open_scout(const struct source_request *request, GError **
 {
 	g_autoptr(spec_t) spec = spec_copy(request->spec);
 
+	spec->buffer_size = SCOUT_BUFFER;
 	spec->graph = GRAPH_PROFILE;
 	spec->stdio = true;
 	spec->args = spec->retval = spec->retval_hex = spec->retaddr = false;
@@ -231,6 +258,8 @@ struct source *light_open(const struct source_request *request, bool bpf, const 
 	light->source = (struct source){ .ops = &ops, .fd = epoll_create1(EPOLL_CLOEXEC) };
 	light->spec = spec_copy(request->spec);
 	light->bpf = bpf;
+	light->wake = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+	watch_fd(light, &(struct source){ .fd = light->wake });
 	light->selection = selection_of_graph(request->kernel, request->spec, error);
 	/* BPF comes first, because it measures its cost best while nothing else is hooked. */
 	if (light->selection)

@@ -8,7 +8,6 @@ struct path {
 	uint64_t count, time; /* as last read */
 	uint64_t count_before, time_before;
 	uint32_t parent; /* GRAPH_NODES if it has none */
-	unsigned int level;
 	uint8_t context;
 	struct step step; /* its `node` is NULL until the path is known */
 	uint64_t inner, children, hidden, descendants; /* gathered from callees during a report */
@@ -79,7 +78,7 @@ static const struct path *learn_path(struct probe_sums *sums, uint32_t index)
 		const struct path *caller = learn_path(sums, parent);
 
 		origin.node = caller->step.node;
-		origin.level = caller->level;
+		origin.level = caller->step.level;
 		origin.caller_context = caller->context;
 	}
 	if (parent == PARENT_SPILLED)
@@ -87,7 +86,6 @@ static const struct path *learn_path(struct probe_sums *sums, uint32_t index)
 	else
 		path->step = calltree_step(sums->tree, function, &origin);
 	path->context = origin.context;
-	path->level = origin.level + (path->step.flags & STEP_COUNTED);
 	g_array_append_val(sums->order, index);
 	return path;
 }
@@ -139,10 +137,10 @@ void probe_sums_report(struct probe_sums *sums, struct graph *graph)
 	for (const struct graph_slot *slot = state->slots; slot < state->slots + GRAPH_SLOTS;
 	     slot++) {
 		uint32_t position =
-			slot->owner ? *(volatile uint32_t *)&slot->position : GRAPH_NODES;
+			slot->owner ? *(volatile uint16_t *)&slot->position : GRAPH_NODES;
 
 		if (position < GRAPH_NODES)
-			graph->health.in_flight += sums->paths[position].level;
+			graph->health.in_flight += sums->paths[position].step.level;
 	}
 }
 

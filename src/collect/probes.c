@@ -72,6 +72,7 @@ static void configure(struct probes *probes, const struct probes_setup *setup)
 		.row_mask = MIN(power_of_two(cpus), GRAPH_MAX_ROWS) - 1,
 		.wake_at = ring / 8,
 		.events = setup->events,
+		.one_context = setup->one_context,
 		.anywhere = !spec->roots,
 		.arguments = spec->args,
 		.results = spec->retval || spec->retval_hex || spec->errors,
@@ -136,7 +137,9 @@ struct probes *probes_open(const struct probes_setup *setup, GError **error)
 	probes->kernel = setup->kernel;
 	probes->types = types;
 	probes->hookset = hookset_new(setup->kernel, types);
-	probes->gate = gate_open(setup->spec, &setup->launch, error);
+	probes->symbols = kernel_symbols(setup->kernel, error);
+	if (probes->symbols && symbols_need_addresses(probes->symbols, error))
+		probes->gate = gate_open(setup->spec, &setup->launch, error);
 	if (probes->gate && load(probes, setup, error))
 		return probes;
 	probes_close(probes);
@@ -155,6 +158,7 @@ void probes_close(struct probes *probes)
 	bpf_object__close(probes->object);
 	gate_close(probes->gate);
 	types_unref(probes->types);
+	symbols_unref(probes->symbols);
 	g_free(probes);
 }
 
@@ -183,12 +187,10 @@ static void give_role(void *data, const struct function *function, uint64_t addr
 
 unsigned int probes_hook(struct probes *probes, const GPtrArray *functions, bool roots, bool many)
 {
-	g_autoptr(symbols_t) symbols = kernel_symbols(probes->kernel, NULL);
-
-	if (symbols && (roots || probes->config.arguments))
-		hookset_find_addresses(symbols, functions, give_role,
+	if (roots || probes->config.arguments)
+		hookset_find_addresses(probes->symbols, functions, give_role,
 				       &(struct casting){ probes, roots });
-	return hookset_add(probes->hookset, functions, many);
+	return hookset_add(probes->hookset, probes->symbols, functions, many);
 }
 
 bool probes_need(struct probes *probes, unsigned int hooked, GError **error)

@@ -11,12 +11,14 @@ struct probes_setup {
 	const struct spec *spec;
 	struct launch launch;
 	bool events; /* write records instead of summing */
-	bool switches; /* and also where threads leave their CPU */
+	bool one_context; /* see struct graph_config */
+	bool switches; /* with `events`: also write where threads leave their CPU */
 };
 
 struct probes {
 	struct kernel *kernel;
 	struct types *types;
+	struct symbols *symbols;
 	struct gate *gate;
 	struct bpf_object *object;
 	struct hookset *hookset;

@@ -50,9 +50,9 @@ static uint64_t host_loss(void *data, unsigned int cpu)
 	return ring_take_lost(recording->ring, recording->instance, cpu);
 }
 
-static void host_annotate(void *data, const struct record *record, struct record_detail *detail)
+static bool host_annotate(void *data, const struct record *record, struct record_detail *detail)
 {
-	annotator_detail(((struct recording *)data)->annotator, record, detail);
+	return annotator_detail(((struct recording *)data)->annotator, record, detail);
 }
 
 static bool uses_graph(const struct recording_setup *setup)

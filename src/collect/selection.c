@@ -111,6 +111,18 @@ struct selection *selection_of_watches(struct kernel *kernel, GStrv patterns, bo
 	return g_steal_pointer(&selection);
 }
 
+void selection_spare(struct selection *selection, GStrv patterns)
+{
+	for (char **pattern = patterns; *pattern; pattern++) {
+		g_autoptr(GPtrArray) found = functions_match(selection->functions, *pattern, NULL);
+
+		for (unsigned int i = 0; found && i < found->len; i++)
+			if (!g_ptr_array_find(selection->never, found->pdata[i], NULL) &&
+			    !g_ptr_array_find(selection->roots, found->pdata[i], NULL))
+				g_ptr_array_add(selection->never, found->pdata[i]);
+	}
+}
+
 GPtrArray *selection_find(const struct selection *selection, GHashTable *labels)
 {
 	GArray *all = selection->functions->all;

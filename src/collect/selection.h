@@ -24,5 +24,7 @@ struct selection *selection_of_watches(struct kernel *kernel, GStrv patterns, bo
 void selection_free(struct selection *selection);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(selection_t, selection_free)
 
+/* Where all functions are hooked: adds those that the patterns match, if any, to `never`. */
+void selection_spare(struct selection *selection, GStrv patterns);
 /* The functions whose labels are keys of `labels`. */
 GPtrArray *selection_find(const struct selection *selection, GHashTable *labels);

@@ -117,8 +117,8 @@ static void emit(struct decoder *decoder, struct record *record, const struct re
 
 static void emit_call(struct decoder *decoder, struct record *record, struct record_detail *detail)
 {
-	if (decoder->host.annotate)
-		decoder->host.annotate(decoder->host.data, record, detail);
+	if (decoder->host.annotate && !decoder->host.annotate(decoder->host.data, record, detail))
+		return;
 	emit(decoder, record, detail->text || detail->caller || detail->marks ? detail : NULL);
 }
 
@@ -386,12 +386,12 @@ static void find_plain_layout(struct decoder *decoder)
 		plain->entry_size = entry->size;
 		plain->entry_depth = entry->fields[1]->offset;
 	}
-	if (exit && !(decoder->results && exit->fields[4])) {
+	if (exit && exit->fields[3]->offset == exit->fields[2]->offset + 8 &&
+	    !(decoder->results && exit->fields[4])) {
 		plain->exit_type = exit->event->id;
 		plain->exit_size = exit->size;
 		plain->exit_depth = exit->fields[1]->offset;
 		plain->call_time = exit->fields[2]->offset;
-		plain->return_time = exit->fields[3]->offset;
 	}
 }
 

@@ -21,8 +21,8 @@ struct decoder_host {
 	void (*event)(void *data, struct tep_event *event, const void *record, size_t size);
 	/* Is told of each loss, and returns a count that replaces the one in the stream. */
 	uint64_t (*loss)(void *data, unsigned int cpu);
-	/* Gives the values of an entry or exit in place of the record's own, if it has any. */
-	void (*annotate)(void *data, const struct record *record, struct record_detail *detail);
+	/* May replace the values of an entry or exit. Returns false to drop the record. */
+	bool (*annotate)(void *data, const struct record *record, struct record_detail *detail);
 };
 
 /*

@@ -12,9 +12,9 @@ enum { COMMON_TYPE = 0, COMMON_FLAGS = 2, COMMON_PREEMPT = 3, COMMON_PID = 4, CO
 /* Where the fields of entries and exits lie, if they need neither conversion nor details. */
 struct plain_layout {
 	int entry_type, exit_type; /* -1 if they do */
-	uint32_t entry_size, exit_size;
-	uint32_t entry_depth, exit_depth, call_time,
-		return_time; /* `func` follows the common part */
+	size_t entry_size, exit_size;
+	size_t entry_depth, exit_depth;
+	size_t call_time; /* the time of return follows it, as `func` does the common part */
 };
 
 struct decoder {
@@ -30,6 +30,9 @@ struct decoder {
 	struct record batch[DECODER_BATCH];
 };
 
+G_STATIC_ASSERT(offsetof(struct record, context) == COMMON_FLAGS &&
+		offsetof(struct record, tid) == COMMON_PID);
+
 #define DEFINE_LOAD(bits)                                             \
 	static inline uint##bits##_t load##bits(const uint8_t *bytes) \
 	{                                                             \
@@ -42,30 +45,35 @@ DEFINE_LOAD(16)
 DEFINE_LOAD(32)
 DEFINE_LOAD(64)
 
+static inline void decode_plain_entry(const struct plain_layout *plain, const uint8_t *data,
+				      struct record *record)
+{
+	memcpy(record, data, COMMON_SIZE);
+	record->kind = RECORD_ENTRY;
+	record->function = load64(data + COMMON_SIZE);
+	record->depth = load16(data + plain->entry_depth);
+}
+
+static inline bool decode_plain_exit(const struct plain_layout *plain, const uint8_t *data,
+				     struct record *record)
+{
+	memcpy(record, data, COMMON_SIZE);
+	record->kind = RECORD_EXIT;
+	record->function = load64(data + COMMON_SIZE);
+	record->depth = load16(data + plain->exit_depth);
+	record->duration = load64(data + plain->call_time + 8) - load64(data + plain->call_time);
+	return (int64_t)record->duration >= 0;
+}
+
 /* Fills in `record` if the data is a plain entry or exit. */
-static inline __attribute__((always_inline)) bool
-decode_plain_call(const struct plain_layout *plain, const uint8_t *data, size_t size,
-		  struct record *record)
+static inline bool decode_plain_call(const struct plain_layout *plain, const uint8_t *data,
+				     size_t size, struct record *record)
 {
 	int type = load16(data + COMMON_TYPE);
 
-	if (type == plain->entry_type && size >= plain->entry_size) {
-		record->kind = RECORD_ENTRY;
-		record->depth = load16(data + plain->entry_depth);
-	} else if (type == plain->exit_type && size >= plain->exit_size) {
-		int64_t duration =
-			load64(data + plain->return_time) - load64(data + plain->call_time);
-
-		if (G_UNLIKELY(duration < 0))
-			return false;
-		record->kind = RECORD_EXIT;
-		record->depth = load16(data + plain->exit_depth);
-		record->duration = duration;
-	} else {
-		return false;
-	}
-	memcpy(&record->context, data + COMMON_FLAGS, 2); /* and the preempt count */
-	record->tid = load32(data + COMMON_PID);
-	record->function = load64(data + COMMON_SIZE);
+	if (type != plain->entry_type || size < plain->entry_size)
+		return type == plain->exit_type && size >= plain->exit_size &&
+		       decode_plain_exit(plain, data, record);
+	decode_plain_entry(plain, data, record);
 	return true;
 }

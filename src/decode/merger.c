@@ -9,6 +9,7 @@
 
 /* The first word of an event holds a type or a length in 5 bits, and a time delta in 27. */
 #define TYPE_BITS 5
+#define TYPE_MASK 31
 #define DELTA_BITS 27
 enum { TYPE_LONG = 0, TYPE_LAST_SHORT = 28, TYPE_PADDING, TYPE_TIME_EXTEND, TYPE_TIME_STAMP };
 
@@ -23,7 +24,8 @@ struct cursor {
 	const uint8_t *data;
 	size_t size;
 	const uint8_t *next, *end; /* the rest of the sub-buffer */
-	unsigned int cpu;
+	uint16_t cpu;
+	bool is_short; /* its length is in its first word */
 	bool lost;
 	uint64_t lost_count;
 };
@@ -33,7 +35,14 @@ struct rank {
 	struct cursor *cursor;
 };
 
+/* How the ring's events of one kind begin, and their length. */
+struct look {
+	uint64_t signature;
+	size_t length;
+};
+
 struct merger {
+	struct look looks[RECORD_EXIT + 1];
 	struct merger_setup setup;
 	unsigned int long_size;
 	bool big_endian, swapped;
@@ -50,6 +59,7 @@ struct merger *merger_new(const struct merger_setup *setup)
 	int long_size = tep_get_header_page_size(tep);
 
 	merger->setup = *setup;
+	merger->looks[RECORD_ENTRY].signature = merger->looks[RECORD_EXIT].signature = UINT64_MAX;
 	merger->long_size = (long_size > 0 ? long_size : tep_get_long_size(tep)) == 4 ? 4 : 8;
 	merger->big_endian = tep_is_file_bigendian(tep);
 	merger->swapped = merger->big_endian != (G_BYTE_ORDER == G_BIG_ENDIAN);
@@ -107,7 +117,7 @@ static bool pass_event(struct merger *merger, struct cursor *cursor)
 	const uint8_t *event = cursor->next;
 	size_t left = cursor->end - event, length = 8;
 	uint32_t word = read_number(merger, event, 4);
-	uint32_t type = merger->big_endian ? word >> DELTA_BITS : word & ((1 << TYPE_BITS) - 1);
+	uint32_t type = merger->big_endian ? word >> DELTA_BITS : word & TYPE_MASK;
 	uint64_t delta = merger->big_endian ? word & ((1 << DELTA_BITS) - 1) : word >> TYPE_BITS;
 	uint64_t second = read_number(merger, event + 4, 4);
 
@@ -129,6 +139,7 @@ static bool pass_event(struct merger *merger, struct cursor *cursor)
 	else
 		cursor->time += delta + (type == TYPE_TIME_EXTEND ? second << DELTA_BITS : 0);
 	cursor->data = event + (type == TYPE_LONG ? 8 : 4);
+	cursor->is_short = type != TYPE_LONG;
 	cursor->size = cursor->next - cursor->data;
 	return type <= TYPE_LAST_SHORT;
 }
@@ -146,40 +157,50 @@ static bool advance(struct merger *merger, struct cursor *cursor)
 	}
 }
 
-/*
- * Decodes the plain calls of thread `tid` that follow the cursor's record, up to time `limit`.
- * This is the loop that nearly all records go through.
- */
-static void take_calls(struct decoder *decoder, struct cursor *cursor, int32_t tid, uint64_t limit)
+/* What the first eight bytes of an event say of its length and its record's type. */
+static uint64_t signature_at(const uint8_t *event)
 {
-	const struct plain_layout plain = decoder->plain;
-	const uint8_t *event = cursor->next, *end = cursor->end;
-	struct record *record = decoder->free;
+	return load64(event) & (UINT64_C(0xffff) << 32 | TYPE_MASK);
+}
+
+/*
+ * Decodes the calls of thread `tid` that follow the cursor's record, up to time `limit`, for as long
+ * as they look like the last that went the long way. Nearly all records go through this loop.
+ */
+static __attribute__((noinline)) void take_calls(struct merger *merger, struct cursor *cursor,
+						 int32_t tid, uint64_t limit)
+{
+	struct decoder *decoder = merger->setup.decoder;
+	const struct plain_layout *plain = &decoder->plain;
+	const struct look entry = merger->looks[RECORD_ENTRY], exit = merger->looks[RECORD_EXIT];
+	const uint8_t *event = cursor->next;
+	size_t room = decoder->batch + DECODER_BATCH - decoder->free;
+	size_t sure = (cursor->end - event) / MAX(entry.length, exit.length);
+	struct record *record = decoder->free, *stop = record + MIN(room, sure);
 	uint64_t time = cursor->time;
-	uint16_t cpu = cursor->cpu;
 
-	while (end - event >= 4 + COMMON_SIZE) {
-		uint32_t word = load32(event);
-		size_t size = 4 * (word & ((1 << TYPE_BITS) - 1));
-		uint64_t then = time + (word >> TYPE_BITS);
-		const uint8_t *data = event + 4;
+	for (; record < stop && (int32_t)load32(event + 4 + COMMON_PID) == tid; record++) {
+		uint64_t then = time + (load32(event) >> TYPE_BITS);
 
-		if (size > 4 * TYPE_LAST_SHORT || size > (size_t)(end - data) || then > limit ||
-		    (int32_t)load32(data + COMMON_PID) != tid ||
-		    !decode_plain_call(&plain, data, size, record))
+		if (then > limit)
 			break;
-		record->time = time = then;
-		record->cpu = cpu;
-		event = data + size;
-		if (G_UNLIKELY(++record == decoder->batch + DECODER_BATCH)) {
-			decoder->free = record;
-			decoder_flush(decoder);
-			record = decoder->free;
+		if (signature_at(event) == entry.signature) {
+			decode_plain_entry(plain, event + 4, record);
+			event += entry.length;
+		} else if (signature_at(event) == exit.signature &&
+			   decode_plain_exit(plain, event + 4, record)) {
+			event += exit.length;
+		} else {
+			break;
 		}
+		record->time = time = then;
+		record->cpu = cursor->cpu;
 	}
 	decoder->free = record;
 	cursor->next = event;
 	cursor->time = time;
+	if (record == decoder->batch + DECODER_BATCH)
+		decoder_flush(decoder);
 }
 
 /* Moves an element of the heap down to its place. */
@@ -223,10 +244,13 @@ static void take_first(struct merger *merger, uint64_t horizon)
 		cursor->lost_count = 0;
 	}
 	decoder_take(decoder, cursor->cpu, cursor->time, cursor->data, cursor->size);
-	if (cursor->size >= COMMON_SIZE &&
-	    decode_plain_call(&decoder->plain, cursor->data, cursor->size, &first))
-		take_calls(decoder, cursor, first.tid,
+	if (cursor->size >= COMMON_SIZE && cursor->is_short &&
+	    decode_plain_call(&decoder->plain, cursor->data, cursor->size, &first)) {
+		merger->looks[first.kind] =
+			(struct look){ signature_at(cursor->data - 4), cursor->size + 4 };
+		take_calls(merger, cursor, first.tid,
 			   merger->setup.by_thread ? horizon : MIN(horizon, rival_time(merger)));
+	}
 	if (advance(merger, cursor))
 		merger->heap->time = cursor->time;
 	else

@@ -217,10 +217,12 @@ static void count_open_calls(struct assembler *assembler, struct health *health)
 	{
 		if (!thread->frames)
 			continue;
-		*(thread->ended ? &health->unmatched : &health->in_flight) += thread->top->level;
+		*(thread->ended ? &health->unmatched : &health->in_flight) +=
+			thread->top->step.level;
 		for (struct frame *frame = thread->top; frame > thread->frames; frame--)
-			if (assembler->meter && frame->callee)
-				meter_note_open(assembler->meter, frame->callee, !thread->ended);
+			if (assembler->meter && frame->step.callee)
+				meter_note_open(assembler->meter, frame->step.callee,
+						!thread->ended);
 	}
 }
 

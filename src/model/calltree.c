@@ -45,7 +45,7 @@ struct calltree *calltree_new(const struct spec *spec, const struct labeller *la
 	tree->nodes = g_ptr_array_new_with_free_func(g_free);
 	tree->outside.tag = NUMBER_OUTSIDE << TAG_SHIFT;
 	tree->hidden.tag = NUMBER_HIDDEN << TAG_SHIFT;
-	tree->cache[0].tag = UINT32_MAX; /* the one slot that a key of zeroes would match */
+	tree->tags[0] = UINT32_MAX; /* the one slot that a key of zeroes would match */
 	return tree;
 }
 
@@ -84,8 +84,6 @@ struct callee *calltree_callee(struct calltree *tree, uint64_t function)
 	callee = g_hash_table_lookup(tree->by_label, label);
 	if (!callee) {
 		callee = callee_new(tree->spec, g_steal_pointer(&label));
-		callee->pruned |=
-			tree->labeller.is_machinery && tree->labeller.is_machinery(callee->label);
 		g_hash_table_insert(tree->by_label, callee->label, callee);
 	}
 	g_hash_table_insert(tree->by_key, GSIZE_TO_POINTER(function), callee);
@@ -131,9 +129,9 @@ struct step calltree_step(struct calltree *tree, uint64_t function, const struct
 	uint8_t context = origin->context & CONTEXT_INTERRUPT;
 	bool interrupt = (context & ~origin->caller_context) || callee->opens_interrupt;
 	bool hard = (context & (CONTEXT_HARDIRQ | CONTEXT_NMI)) || callee->opens_interrupt;
+	uint32_t tag = calltree_tag(origin->node, origin->caller_context) | context;
 	struct step step = {
 		.function = function,
-		.tag = calltree_tag(origin->node, origin->caller_context) | context,
 		.flags = interrupt ? STEP_INTERRUPT : 0,
 		.node = origin->node,
 		.callee = callee,
@@ -147,13 +145,18 @@ struct step calltree_step(struct calltree *tree, uint64_t function, const struct
 			.parent = origin->level ? origin->node->tag >> TAG_SHIFT : NODE_NONE,
 			.callee = callee,
 			.interrupt = interrupt && origin->level,
+			.masked = origin->context & CONTEXT_MASKED,
 		};
 
 		step.node = find_node(tree, &path, origin->nested);
 		step.flags |= STEP_COUNTED;
 	}
-	if (!is_spilled(origin->node) && !is_spilled(step.node))
-		*calltree_slot(tree, function, step.tag) = step;
+	step.level = origin->level + (step.flags & STEP_COUNTED);
+	step.inner_tag = calltree_tag(step.node, context);
+	if (!is_spilled(origin->node) && !is_spilled(step.node)) {
+		tree->tags[calltree_slot(function, tag)] = tag;
+		tree->cache[calltree_slot(function, tag)] = step;
+	}
 	return step;
 }
 
@@ -229,6 +232,7 @@ void calltree_report(const struct calltree *tree, struct graph *graph)
 			.parent = node->parent,
 			.function = place_function(graph, places, node->callee),
 			.interrupt = node->interrupt,
+			.masked = node->masked,
 			.tally = tally_of(node),
 		};
 	}

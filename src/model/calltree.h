@@ -9,6 +9,7 @@
 /* Calls on further paths still count in their function's row. */
 #define CALLTREE_MAX_NODES 65536
 #define CALLTREE_CACHE_BITS 14
+#define CONTEXT_MASKED 0x01
 #define CONTEXT_INTERRUPT (CONTEXT_HARDIRQ | CONTEXT_SOFTIRQ | CONTEXT_NMI)
 
 /* A function, and what the spec says of it. */
@@ -25,7 +26,7 @@ struct node {
 	uint32_t tag; /* its number, shifted to leave room for two contexts */
 	uint32_t parent; /* a number */
 	struct callee *callee;
-	bool interrupt;
+	bool interrupt, masked;
 };
 
 enum { STEP_COUNTED = 1, STEP_INTERRUPT = 2 };
@@ -33,10 +34,11 @@ enum { STEP_COUNTED = 1, STEP_INTERRUPT = 2 };
 /* Where a call leads. One that is not counted stays on its caller's node, or goes out of sight. */
 struct step {
 	uint64_t function;
-	uint32_t tag;
-	uint32_t flags;
 	struct node *node;
-	struct callee *callee;
+	struct callee *callee; /* NULL if the call's thread does not count */
+	uint32_t inner_tag; /* calltree_tag() for its callees */
+	uint16_t flags;
+	uint16_t level; /* the number of counted calls that are open, with this one */
 };
 
 /* What is known of a call at its entry. */
@@ -54,6 +56,7 @@ struct calltree {
 	GPtrArray *nodes;
 	struct node outside, hidden;
 	bool full;
+	uint32_t tags[1 << CALLTREE_CACHE_BITS];
 	struct step cache[1 << CALLTREE_CACHE_BITS];
 };
 
@@ -73,8 +76,7 @@ static inline uint32_t calltree_tag(const struct node *node, uint8_t caller_cont
 }
 
 /* The slot holds the step if its function and tag are these. `tag` includes the call's context. */
-static inline struct step *calltree_slot(struct calltree *tree, uint64_t function, uint32_t tag)
+static inline size_t calltree_slot(uint64_t function, uint32_t tag)
 {
-	return &tree->cache[(function + tag * UINT64_C(0x1003)) * UINT64_C(0x9e3779b97f4a7c15) >>
-			    (64 - CALLTREE_CACHE_BITS)];
+	return (function + tag) * UINT64_C(0x9e3779b97f4a7c15) >> (64 - CALLTREE_CACHE_BITS);
 }

@@ -30,6 +30,7 @@ struct graph_node {
 	uint32_t parent; /* NODE_NONE for a root */
 	uint32_t function; /* index into `functions` */
 	bool interrupt; /* entered by an interrupt, not called by its parent */
+	bool masked; /* first seen with interrupts off; known only to a live ftrace engine */
 	struct tally tally;
 };
 

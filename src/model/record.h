@@ -31,12 +31,13 @@ struct record_detail {
 };
 
 struct record {
-	uint8_t kind;
+	uint16_t
+		kind; /* up to `tid` the layout is the kernel's own, so that it can be copied whole */
 	uint8_t context; /* the kernel's flags; see CONTEXT_HARDIRQ */
 	uint8_t preempt_count;
+	int32_t tid; /* 0 for an idle task or an unknown one: each CPU then has its own stack */
 	uint16_t cpu;
 	uint16_t depth; /* orders a thread's open calls; it may start anywhere and may jump */
-	int32_t tid; /* 0 for an idle task or an unknown one: each CPU then has its own stack */
 	uint64_t time; /* 0 if unknown */
 	uint64_t function; /* any key that the source can label; 0 in an exit that names none */
 	uint64_t duration; /* of an exit; it may be DURATION_UNKNOWN */
@@ -47,8 +48,6 @@ struct record {
 struct labeller {
 	char *(*label)(void *data, uint64_t function);
 	void *data;
-	/* If set, says which functions are the tracing's own work: they and their callees are hidden. */
-	bool (*is_machinery)(const char *label);
 };
 
 struct line_sink {

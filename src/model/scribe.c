@@ -91,7 +91,7 @@ static void write_line(struct scribe *scribe, struct thread *thread, struct line
 	line->task = thread_name(thread);
 	if (!scribe->selective)
 		publish(scribe, line, true);
-	if (!scribe->sieve || !thread->top->level)
+	if (!scribe->sieve || !thread->top->step.level)
 		return;
 	if (!thread->draft)
 		thread->draft = trace_new();
@@ -108,11 +108,11 @@ static struct line opening_line(const struct frame *frame)
 	return (struct line){
 		.kind = LINE_ENTRY,
 		.time = frame->time,
-		.function = frame->callee->label,
+		.function = frame->step.callee->label,
 		.text = frame->arguments,
 		.caller = frame->caller,
 		.cpu = frame->cpu,
-		.depth = frame->level - 1,
+		.depth = frame->step.level - 1,
 		.context = frame->context,
 		.preempt_count = frame->preempt_count,
 	};
@@ -127,7 +127,7 @@ static void open_up_to(struct scribe *scribe, struct thread *thread, struct fram
 		frame--;
 	for (frame++; frame <= last; frame++) {
 		frame->written = true;
-		if (frame->flags & STEP_COUNTED) {
+		if (frame->step.flags & STEP_COUNTED) {
 			struct line line = opening_line(frame);
 
 			write_line(scribe, thread, &line);
@@ -144,7 +144,7 @@ void scribe_flush(struct scribe *scribe, struct thread *thread)
 void scribe_enter(struct scribe *scribe, struct thread *thread, const struct record *entry)
 {
 	struct frame *frame = thread->top;
-	bool counted = frame->flags & STEP_COUNTED;
+	bool counted = frame->step.flags & STEP_COUNTED;
 
 	frame->time = entry->time;
 	frame->cpu = entry->cpu;
@@ -165,7 +165,7 @@ static void release_frame(struct scribe *scribe, struct thread *thread)
 		g_clear_pointer(&frame->arguments, g_free);
 		g_clear_pointer(&frame->caller, g_free);
 	}
-	if (thread->draft && !frame[-1].level) {
+	if (thread->draft && !frame[-1].step.level) {
 		scribe->drafted -= thread->draft->lines->len;
 		g_clear_pointer(&thread->draft, trace_unref);
 	}
@@ -232,7 +232,7 @@ void scribe_leave(struct scribe *scribe, struct thread *thread, const struct rec
 {
 	struct frame *frame = thread->top;
 
-	if (frame->flags & STEP_COUNTED) {
+	if (frame->step.flags & STEP_COUNTED) {
 		struct line line = opening_line(frame);
 
 		open_up_to(scribe, thread, frame - 1);
@@ -251,7 +251,7 @@ void scribe_leave(struct scribe *scribe, struct thread *thread, const struct rec
 			line.marks = exit->detail->marks;
 		}
 		write_line(scribe, thread, &line);
-		if (scribe->sieve && frame->level == 1)
+		if (scribe->sieve && frame->step.level == 1)
 			finish_root(scribe, thread, &line, origin);
 	}
 	release_frame(scribe, thread);
@@ -275,7 +275,7 @@ void scribe_note(struct scribe *scribe, struct thread *thread, const struct reco
 		return;
 	}
 	scribe_flush(scribe, thread);
-	line.depth = thread->top->level;
+	line.depth = thread->top->step.level;
 	if (!line.depth || thread->top->written)
 		write_line(scribe, thread, &line);
 }

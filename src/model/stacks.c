@@ -17,9 +17,10 @@ COLD bool grow_stack(struct assembler *assembler, struct thread *thread)
 	thread->top = thread->frames + used;
 	thread->last = thread->frames + size - 1;
 	if (!used)
-		*thread->top = (struct frame){ .node = &assembler->tree->outside,
-					       .tag = assembler->tree->outside.tag,
-					       .depth = -1 };
+		*thread->top =
+			(struct frame){ .step = { .node = &assembler->tree->outside,
+						  .inner_tag = assembler->tree->outside.tag },
+					.depth = -1 };
 	return true;
 }
 
@@ -36,9 +37,9 @@ void assembler_unwind(struct assembler *assembler, struct thread *thread, int32_
 	for (; thread->frames && thread->top->depth >= depth; thread->top--) {
 		struct frame *frame = thread->top;
 
-		assembler->unmatched += (frame->flags & STEP_COUNTED) != 0;
-		if (assembler->meter && frame->callee)
-			meter_add_unmatched(assembler->meter, frame->callee);
+		assembler->unmatched += (frame->step.flags & STEP_COUNTED) != 0;
+		if (assembler->meter && frame->step.callee)
+			meter_add_unmatched(assembler->meter, frame->step.callee);
 		if (assembler->scribe)
 			scribe_abandon(assembler->scribe, thread);
 		hand_up(frame);
@@ -49,17 +50,19 @@ COLD struct step find_step(struct assembler *assembler, const struct thread *thr
 			   const struct record *entry, bool counts)
 {
 	const struct frame *top = thread->top;
-	struct origin origin = { top->node, top->level, top->tag >> 7 & CONTEXT_INTERRUPT,
-				 entry->context };
+	struct origin origin = { top->step.node, top->step.level,
+				 top->step.inner_tag >> 7 & CONTEXT_INTERRUPT, entry->context };
 
 	/* A root call that has begun is followed to its end, whatever becomes of its thread. */
-	if (!entry->function || (!counts && !top->level))
-		return (struct step){ .node = top->node };
+	if (!entry->function || (!counts && !top->step.level))
+		return (struct step){ entry->function, top->step.node, .level = top->step.level,
+				      .inner_tag = calltree_tag(top->step.node, entry->context) };
 	if (assembler->tree->full) {
 		const struct callee *callee = calltree_callee(assembler->tree, entry->function);
 
-		for (; top->level && !origin.nested; top--)
-			origin.nested = top->callee == callee && top->flags & STEP_COUNTED;
+		for (; top->step.level && !origin.nested; top--)
+			origin.nested =
+				top->step.callee == callee && top->step.flags & STEP_COUNTED;
 	}
 	return calltree_step(assembler->tree, entry->function, &origin);
 }
@@ -68,83 +71,82 @@ HOT void push(struct thread *thread, const struct record *entry, const struct st
 {
 	struct frame *frame = ++thread->top;
 
-	frame->function = entry->function;
-	frame->node = step->node;
-	frame->callee = step->callee;
+	frame->step = *step;
 	frame->inner = frame->slept = frame->children = frame->hidden = 0;
 	frame->calls_before = ++thread->calls;
 	frame->depth = entry->depth;
-	frame->tag = calltree_tag(step->node, entry->context);
-	frame->flags = step->flags;
-	frame->level = frame[-1].level + (step->flags & STEP_COUNTED);
 }
 
-HOT void enter(struct assembler *assembler, struct thread *thread, const struct record *entry,
-	       bool counts, bool plain)
+HOT const struct step *cached_step(const struct calltree *tree, const struct frame *top,
+				   const struct record *entry)
+{
+	uint32_t tag = top->step.inner_tag | (entry->context & CONTEXT_INTERRUPT);
+	size_t slot = calltree_slot(entry->function, tag);
+
+	return tree->tags[slot] == tag && tree->cache[slot].function == entry->function ?
+		       &tree->cache[slot] :
+		       NULL;
+}
+
+static void enter(struct assembler *assembler, struct thread *thread, const struct record *entry,
+		  bool counts)
 {
 	const struct step *step;
-	uint32_t tag;
+	struct step found;
 
-	if (G_UNLIKELY(thread->top->depth >= entry->depth))
+	if (thread->top->depth >= entry->depth)
 		assembler_unwind(assembler, thread, entry->depth);
-	if (G_UNLIKELY(thread->top == thread->last) && !grow_stack(assembler, thread))
+	if (thread->top == thread->last && !grow_stack(assembler, thread))
 		return;
-	tag = thread->top->tag | (entry->context & CONTEXT_INTERRUPT);
-	step = calltree_slot(assembler->tree, entry->function, tag);
-	if (G_LIKELY(counts && step->function == entry->function && step->tag == tag)) {
-		push(thread, entry, step);
-	} else {
-		struct step found = find_step(assembler, thread, entry, counts);
-
-		push(thread, entry, &found);
-	}
-	if (!plain && assembler->scribe)
+	step = counts ? cached_step(assembler->tree, thread->top, entry) : NULL;
+	if (!step)
+		found = find_step(assembler, thread, entry, counts);
+	push(thread, entry, step ? step : &found);
+	if (assembler->scribe)
 		scribe_enter(assembler->scribe, thread, entry);
 }
 
-HOT void count_call(struct thread *thread, struct frame *frame, uint64_t duration)
+HOT void count_time(struct tally *tally, uint64_t duration, uint64_t self)
 {
-	struct tally *tally = &frame->node->tally;
-
 	tally->count++;
 	tally->sum += duration;
-	tally->self += duration - MIN(duration, frame->inner);
+	tally->self += self;
 	if (G_UNLIKELY(duration < tally->min))
 		tally->min = duration;
 	if (G_UNLIKELY(duration > tally->max))
 		tally->max = duration;
-	if (thread->calls != frame->calls_before) {
-		tally->children += frame->children;
-		tally->hidden += frame->hidden;
-		tally->descendants += thread->calls - frame->calls_before;
-	}
 }
 
-/* `plain` is a constant: no lines, watches, threshold or sleep time have to be minded. */
-HOT void pop(struct assembler *assembler, struct thread *thread, const struct record *exit,
-	     bool plain)
+HOT void count_call(struct frame *frame, uint64_t duration, uint64_t calls)
+{
+	struct tally *tally = &frame->step.node->tally;
+
+	if (G_LIKELY(frame->step.flags & STEP_COUNTED)) {
+		count_time(tally, duration, duration - MIN(duration, frame->inner));
+		tally->children += frame->children;
+		tally->hidden += frame->hidden;
+		tally->descendants += calls - frame->calls_before;
+	} else if (!frame->step.flags) {
+		hand_up(frame);
+		return;
+	}
+	frame[-1].inner += duration;
+	frame[-1].children++;
+}
+
+static void pop(struct assembler *assembler, struct thread *thread, const struct record *exit)
 {
 	struct frame *frame = thread->top;
-	uint64_t duration = exit->duration;
+	uint64_t duration = exit->duration - MIN(exit->duration, frame->slept);
 
-	if (!plain) {
-		duration -= MIN(duration, frame->slept);
-		if (duration < assembler->spec->thresh)
-			frame->flags &= ~STEP_COUNTED;
-		if (assembler->meter && frame->callee)
-			meter_add_call(assembler->meter, frame->callee, thread, exit,
-				       assembler->origin);
-		if (assembler->scribe)
-			scribe_leave(assembler->scribe, thread, exit, duration, assembler->origin);
-	}
-	if (G_LIKELY(frame->flags & STEP_COUNTED))
-		count_call(thread, frame, duration);
-	if (G_LIKELY(frame->flags)) {
-		frame[-1].inner += duration;
-		frame[-1].children++;
-	} else {
-		hand_up(frame);
-	}
+	if (duration < assembler->spec->thresh)
+		frame->step.flags &= ~STEP_COUNTED;
+	if (assembler->meter && frame->step.callee)
+		meter_add_call(assembler->meter, frame->step.callee, thread, exit,
+			       assembler->origin);
+	if (assembler->scribe)
+		scribe_leave(assembler->scribe, thread, exit, duration, assembler->origin);
+	count_call(frame, duration, thread->calls);
 	thread->top--;
 }
 
@@ -177,7 +179,7 @@ static void adopt_strays(struct thread *thread, const struct record *exit, struc
 static bool closes(const struct frame *frame, const struct record *exit)
 {
 	return frame->depth == exit->depth &&
-	       (frame->function == exit->function || !exit->function);
+	       (frame->step.function == exit->function || !exit->function);
 }
 
 static void leave_alone(struct assembler *assembler, struct thread *thread,
@@ -188,16 +190,17 @@ static void leave_alone(struct assembler *assembler, struct thread *thread,
 	entry.detail = NULL;
 	entry.time -= MIN(exit->time, exit->duration);
 	if (!exit->function) {
-		assembler->unmatched += counts && (thread->top->level || !assembler->spec->roots);
+		assembler->unmatched +=
+			counts && (thread->top->step.level || !assembler->spec->roots);
 		return;
 	}
-	enter(assembler, thread, &entry, counts, false);
+	enter(assembler, thread, &entry, counts);
 	if (!closes(thread->top, exit))
 		return;
 	if (assembler->lone_exits && exit->duration != DURATION_UNKNOWN) {
 		if (thread->top == thread->frames + 1)
 			adopt_strays(thread, exit, thread->top);
-		pop(assembler, thread, exit, false);
+		pop(assembler, thread, exit);
 	} else {
 		/* Without this it would be written as a call that begins. */
 		thread->top->written = true;
@@ -205,10 +208,11 @@ static void leave_alone(struct assembler *assembler, struct thread *thread,
 	}
 }
 
-COLD void leave_oddly(struct assembler *assembler, struct thread *thread, const struct record *exit,
-		      bool counts)
+static void leave(struct assembler *assembler, struct thread *thread, const struct record *exit,
+		  bool counts)
 {
-	assembler_unwind(assembler, thread, exit->depth + 1);
+	if (thread->top->depth > exit->depth)
+		assembler_unwind(assembler, thread, exit->depth + 1);
 	if (!closes(thread->top, exit)) {
 		assembler_unwind(assembler, thread, exit->depth);
 		leave_alone(assembler, thread, exit, counts);
@@ -224,26 +228,14 @@ COLD void leave_oddly(struct assembler *assembler, struct thread *thread, const 
 	} else {
 		if (assembler->lone_exits && exit->depth && thread->top == thread->frames + 1)
 			adopt_strays(thread, exit, NULL);
-		pop(assembler, thread, exit, false);
+		pop(assembler, thread, exit);
 	}
-}
-
-HOT void leave(struct assembler *assembler, struct thread *thread, const struct record *exit,
-	       bool counts, bool plain)
-{
-	const struct frame *top = thread->top;
-
-	if (G_LIKELY(closes(top, exit) && exit->duration != DURATION_UNKNOWN &&
-		     (top[-1].depth >= 0 || !assembler->lone_exits)))
-		pop(assembler, thread, exit, plain);
-	else
-		leave_oddly(assembler, thread, exit, counts);
 }
 
 static void switch_threads(struct assembler *assembler, struct thread *thread,
 			   const struct record *record)
 {
-	bool shown = assembler->scribe && thread->top->level;
+	bool shown = assembler->scribe && thread->top->step.level;
 	struct thread *next;
 
 	thread->left = record->time;
@@ -315,42 +307,90 @@ COLD void see_other(struct assembler *assembler, struct thread *thread, const st
 	default:
 		line.text = record->detail ? record->detail->text : NULL;
 		if (assembler->scribe && line.text &&
-		    (thread->top->level || (counts && !assembler->spec->roots)))
+		    (thread->top->step.level || (counts && !assembler->spec->roots)))
 			scribe_note(assembler->scribe, thread, record, line);
 	}
 }
 
+HOT bool is_from(const struct record *record, int32_t tid, uint16_t cpu)
+{
+	return record->tid == tid && record->cpu == cpu;
+}
+
+/*
+ * The short way, for a profile with no lines, watches, threshold or sleep time to mind. Takes the
+ * records of one thread for as long as they hold no surprise, and returns the next.
+ */
+COLD const struct record *take_plain_calls(const struct calltree *tree, struct thread *thread,
+					   const struct record *record, const struct record *end,
+					   bool lone_exits)
+{
+	struct thread local = { .top = thread->top, .calls = thread->calls };
+	const struct frame *last = thread->last, *floor = thread->frames + lone_exits;
+	int32_t tid = record->tid;
+	uint16_t cpu = record->cpu;
+
+	for (end--; record < end && is_from(record, tid, cpu); record++) {
+		struct frame *top = local.top;
+		const struct step *step;
+
+		if (record->kind == RECORD_EXIT && closes(top, record) && top > floor &&
+		    record->duration != DURATION_UNKNOWN) {
+			count_call(local.top--, record->duration, local.calls);
+			continue;
+		}
+		if (record->kind != RECORD_ENTRY || top->depth >= record->depth || top == last ||
+		    !(step = cached_step(tree, top, record)))
+			break;
+		if (record[1].kind == RECORD_EXIT && record[1].function == record->function &&
+		    record[1].depth == record->depth && is_from(record + 1, tid, cpu) &&
+		    record[1].duration != DURATION_UNKNOWN && step->flags & STEP_COUNTED &&
+		    top >= floor) {
+			record++;
+			count_time(&step->node->tally, record->duration, record->duration);
+			top->inner += record->duration;
+			top->children++;
+			local.calls++;
+		} else {
+			push(&local, record, step);
+		}
+	}
+	thread->top = local.top;
+	thread->calls = local.calls;
+	return record;
+}
+
 /* Takes the leading records that come from one thread on one CPU, and returns the next. */
-HOT const struct record *feed_run(struct assembler *assembler, const struct record *record,
-				  const struct record *end, bool plain)
+static const struct record *feed_run(struct assembler *assembler, const struct record *record,
+				     const struct record *end)
 {
 	int32_t tid = record->tid;
 	uint16_t cpu = record->cpu;
 	struct thread *thread = assembler_thread(assembler, tid, cpu);
 	bool counts = assembler_counts(assembler, thread, cpu);
+	bool plain = counts && !assembler->scribe && !assembler->meter &&
+		     !assembler->spec->thresh && !assembler->spec->nosleep_time;
 
 	if (!thread->frames)
 		grow_stack(assembler, thread);
-	do {
+	while (record < end && is_from(record, tid, cpu)) {
 		if (record->kind == RECORD_ENTRY)
-			enter(assembler, thread, record, counts, plain);
-		else if (G_LIKELY(record->kind == RECORD_EXIT))
-			leave(assembler, thread, record, counts, plain);
+			enter(assembler, thread, record, counts);
+		else if (record->kind == RECORD_EXIT)
+			leave(assembler, thread, record, counts);
 		else
 			see_other(assembler, thread, record, counts);
-	} while (++record < end && record->tid == tid && record->cpu == cpu);
+		if (++record < end && plain && is_from(record, tid, cpu))
+			record = take_plain_calls(assembler->tree, thread, record, end,
+						  assembler->lone_exits);
+	}
 	return record;
 }
 
 void assembler_feed(struct assembler *assembler, const struct record *records, size_t count)
 {
-	const struct record *end = records + count;
-	bool plain = !assembler->scribe && !assembler->meter && !assembler->spec->thresh &&
-		     !assembler->spec->nosleep_time;
-
 	if (count && !assembler->origin)
 		assembler->origin = records->time;
-	while (records < end)
-		records = plain ? feed_run(assembler, records, end, true) :
-				  feed_run(assembler, records, end, false);
+	for (const struct record *end = records + count; records < end;)
+		records = feed_run(assembler, records, end);
 }

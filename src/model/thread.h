@@ -9,17 +9,12 @@
 
 /* An open call. */
 struct frame {
-	uint64_t function;
-	struct node *node;
-	struct callee *callee; /* NULL if it began while its thread did not count */
+	struct step step;
 	uint64_t inner; /* time in counted callees and in interrupts */
 	uint64_t slept;
 	uint64_t children, hidden;
 	uint64_t calls_before; /* the thread's `calls` just after the entry */
 	int32_t depth;
-	uint32_t tag; /* calltree_tag() for its callees */
-	uint32_t flags; /* of its step */
-	uint32_t level; /* the number of counted calls that are open, with this one */
 
 	/* Only the scribe uses these. */
 	uint64_t time;

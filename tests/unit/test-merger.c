@@ -5,13 +5,23 @@
 #define CPUS 5
 #define THREADS 9
 
+/* A profile takes the short way through the assembler, which a trace does not. */
+static struct assembler *profile_assembler(const struct spec *spec)
+{
+	g_autoptr(spec_t) profile = spec_copy(spec);
+
+	profile->graph = GRAPH_PROFILE;
+	profile->stdio = true;
+	return assembler_new(
+		&(struct assembler_setup){ profile, NULL, spec->pairs, script_labeller });
+}
+
 /* Decodes in small steps of time and of bytes, as a live reader does. */
 static struct snapshot *decode(struct pages *pages, const struct spec *spec, bool by_thread,
 			       uint64_t *unreadable)
 {
 	struct tep_handle *tep = pages_formats();
-	g_autoptr(assembler_t) assembler = assembler_new(
-		&(struct assembler_setup){ spec, NULL, spec->pairs, script_labeller });
+	g_autoptr(assembler_t) assembler = profile_assembler(spec);
 	struct decoder *decoder = decoder_new(tep, assembler, spec, spec->pairs, NULL, NULL);
 	struct merger *merger =
 		merger_new(&(struct merger_setup){ decoder, CPUS, pages_next, pages, by_thread });
