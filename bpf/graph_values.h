@@ -58,8 +58,8 @@ static __always_inline __u32 preempt_count(struct task_struct *task)
 	return 0;
 }
 
-#define probe_frame(regs) (((struct pt_regs *)(regs))->rsp)
-#define probe_result(regs) (((struct pt_regs *)(regs))->rax)
+#define probe_frame(context) (((struct pt_regs *)(context))->rsp)
+#define probe_result(context) (((struct pt_regs *)(context))->rax)
 
 static __always_inline void probe_arguments(const struct pt_regs *regs, __u64 *values)
 {
@@ -76,8 +76,8 @@ static __always_inline __u32 preempt_count(struct task_struct *task)
 	return ((struct thread_info___graph *)task)->preempt_count;
 }
 
-#define probe_frame(regs) (((struct user_pt_regs *)(regs))->sp)
-#define probe_result(regs) (((struct user_pt_regs *)(regs))->regs[0])
+#define probe_frame(context) (((struct user_pt_regs *)(context))->sp)
+#define probe_result(context) (((struct user_pt_regs *)(context))->regs[0])
 
 static __always_inline void probe_arguments(const struct user_pt_regs *regs, __u64 *values)
 {

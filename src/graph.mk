@@ -1,5 +1,6 @@
 libmodel_a_SOURCES += \
 	src/model/assembler.c \
+	src/model/blame.c \
 	src/model/calltree.c \
 	src/model/columns.c \
 	src/model/detail.c \

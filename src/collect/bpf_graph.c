@@ -133,7 +133,7 @@ static void report(struct source *source, struct snapshot *snapshot)
 	report_and_keep((struct bpf_graph *)source, snapshot, true);
 }
 
-void bpf_graph_cut(struct source *source, struct snapshot *snapshot)
+static void cut(struct source *source, struct snapshot *snapshot)
 {
 	struct bpf_graph *graph = (struct bpf_graph *)source;
 
@@ -142,14 +142,6 @@ void bpf_graph_cut(struct source *source, struct snapshot *snapshot)
 	graph->elapsed = 0;
 	if (graph->assembler)
 		assembler_reset(graph->assembler, graph->started);
-}
-
-static void reset(struct source *source)
-{
-	g_autoptr(snapshot_t) snapshot = snapshot_new(((struct bpf_graph *)source)->spec);
-
-	drain(source);
-	bpf_graph_cut(source, snapshot);
 }
 
 static void stop(struct source *source)
@@ -306,7 +298,12 @@ static bool start(struct bpf_graph *graph, const struct source_request *request,
 struct source *bpf_graph_open(const struct source_request *request, bool roots_only,
 			      const char *reason, GError **error)
 {
-	static const struct source_ops ops = { drain, report, reset, stop, resume, close_source };
+	static const struct source_ops ops = { .drain = drain,
+					       .report = report,
+					       .cut = cut,
+					       .stop = stop,
+					       .resume = resume,
+					       .close = close_source };
 	struct bpf_graph *graph = g_new0(struct bpf_graph, 1);
 
 	graph->source = (struct source){ .ops = &ops, .fd = -1 };

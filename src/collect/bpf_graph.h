@@ -10,5 +10,3 @@ struct source *bpf_graph_open(const struct source_request *request, bool roots_o
 			      const char *reason, GError **error);
 /* Hooks more struct function. Another thread may be draining or reporting. */
 void bpf_graph_add(struct source *source, const GPtrArray *functions);
-/* Reports and resets in one step, so that no call falls between the two. */
-void bpf_graph_cut(struct source *source, struct snapshot *snapshot);

@@ -10,6 +10,8 @@
 static const char *const spared[] = { "__rcu_read_*",
 				      "migrate_disable",
 				      "migrate_enable",
+				      "is_endbr",
+				      "copy_from_kernel_nofault*",
 				      "preempt_count_*",
 				      "unwind_*",
 				      "__unwind_start",
@@ -68,21 +70,14 @@ static void report(struct source *source, struct snapshot *snapshot)
 	}
 }
 
-void ftrace_cut(struct source *source, struct snapshot *snapshot)
+static void cut(struct source *source, struct snapshot *snapshot)
 {
 	struct ftrace *ftrace = (struct ftrace *)source;
 
-	drain(source);
-	if (snapshot)
-		report(source, snapshot);
+	report(source, snapshot);
 	ftrace->started = clock_now();
 	ftrace->elapsed = ftrace->health.lost = 0;
 	assembler_reset(ftrace->setup.assembler, ftrace->started);
-}
-
-static void reset(struct source *source)
-{
-	ftrace_cut(source, NULL);
 }
 
 static void stop(struct source *source)
@@ -129,7 +124,12 @@ static void close_source(struct source *source)
 
 static struct ftrace *ftrace_new(const struct source_request *request, const char *reason)
 {
-	static const struct source_ops ops = { drain, report, reset, stop, resume, close_source };
+	static const struct source_ops ops = { .drain = drain,
+					       .report = report,
+					       .cut = cut,
+					       .stop = stop,
+					       .resume = resume,
+					       .close = close_source };
 	struct ftrace *ftrace = g_new0(struct ftrace, 1);
 
 	ftrace->source = (struct source){ .ops = &ops, .fd = -1 };

@@ -11,5 +11,3 @@ struct source *ftrace_open_graph(const struct source_request *request, const cha
 bool ftrace_narrow(struct source *source, const GPtrArray *functions, GError **error);
 /* Leaves one function hooked that nothing calls. That is quicker than to unhook them all. */
 void ftrace_mute(struct source *source);
-/* Reports and resets in one step, so that no call falls between the two. */
-void ftrace_cut(struct source *source, struct snapshot *snapshot);

@@ -39,12 +39,11 @@ struct light {
 	struct graph *early; /* what `main` counted before it settled */
 };
 
-static struct graph *graph_of(struct light *light, struct source *source,
-			      void (*report)(struct source *source, struct snapshot *snapshot))
+static struct graph *graph_of(struct light *light, struct source *source, bool cut)
 {
 	g_autoptr(snapshot_t) snapshot = snapshot_new(light->spec);
 
-	report(source, snapshot);
+	(cut ? source->ops->cut : source->ops->report)(source, snapshot);
 	return graph_ref(snapshot->graph);
 }
 
@@ -74,7 +73,7 @@ static void dismiss_scout(void *data)
 static void review(struct light *light, uint64_t now)
 {
 	struct source *teacher = light->bpf ? light->scout : light->main;
-	g_autoptr(graph_t) learnt = graph_of(light, teacher, teacher->ops->report);
+	g_autoptr(graph_t) learnt = graph_of(light, teacher, false);
 	uint64_t calls = lesson_count_roots(learnt);
 
 	light->reviewed = now;
@@ -96,7 +95,8 @@ static void settle(struct light *light)
 	errand_wait(&light->errand);
 	epoll_ctl(light->source.fd, EPOLL_CTL_DEL, light->wake, NULL);
 	light->phase = PHASE_SETTLED;
-	light->early = graph_of(light, light->main, light->bpf ? bpf_graph_cut : ftrace_cut);
+	light->main->ops->drain(light->main);
+	light->early = graph_of(light, light->main, true);
 	light->reviewed = clock_now();
 }
 
@@ -128,9 +128,9 @@ static void drain(struct source *source)
 }
 
 /* Until a root call has ended under the light hooks, the tree that was learnt stands in. */
-static struct graph *compose(struct light *light)
+static struct graph *compose(struct light *light, bool cut)
 {
-	g_autoptr(graph_t) now = graph_of(light, light->main, light->main->ops->report);
+	g_autoptr(graph_t) now = graph_of(light, light->main, cut);
 	g_autoptr(graph_t) learnt = NULL;
 
 	if (light->early && lesson_count_roots(now))
@@ -142,7 +142,7 @@ static struct graph *compose(struct light *light)
 		return copy;
 	}
 	if (is_scouting(light))
-		learnt = graph_of(light, light->scout, light->scout->ops->report);
+		learnt = graph_of(light, light->scout, cut);
 	else if (light->learnt)
 		learnt = graph_ref(light->learnt);
 	return learnt ? lesson_add_roots(learnt, light->early ? light->early : now, light->spec,
@@ -150,10 +150,9 @@ static struct graph *compose(struct light *light)
 			g_steal_pointer(&now);
 }
 
-static void report(struct source *source, struct snapshot *snapshot)
+static void publish(struct light *light, struct snapshot *snapshot, bool cut)
 {
-	struct light *light = (struct light *)source;
-	struct graph *graph = compose(light);
+	struct graph *graph = compose(light, cut);
 
 	graph->subset = light->phase != PHASE_LEARNING;
 	list_add(
@@ -167,13 +166,16 @@ static void report(struct source *source, struct snapshot *snapshot)
 	snapshot->graph = graph;
 }
 
-static void reset(struct source *source)
+static void report(struct source *source, struct snapshot *snapshot)
+{
+	publish((struct light *)source, snapshot, false);
+}
+
+static void cut(struct source *source, struct snapshot *snapshot)
 {
 	struct light *light = (struct light *)source;
 
-	light->main->ops->reset(light->main);
-	if (is_scouting(light))
-		light->scout->ops->reset(light->scout);
+	publish(light, snapshot, true);
 	g_clear_pointer(&light->learnt, graph_unref);
 	g_clear_pointer(&light->early, graph_unref);
 }
@@ -252,7 +254,12 @@ static struct source *open_scout(const struct source_request *request, GError **
 struct source *light_open(const struct source_request *request, bool bpf, const char *reason,
 			  GError **error)
 {
-	static const struct source_ops ops = { drain, report, reset, stop, resume, close_source };
+	static const struct source_ops ops = { .drain = drain,
+					       .report = report,
+					       .cut = cut,
+					       .stop = stop,
+					       .resume = resume,
+					       .close = close_source };
 	struct light *light = g_new0(struct light, 1);
 
 	light->source = (struct source){ .ops = &ops, .fd = epoll_create1(EPOLL_CLOEXEC) };

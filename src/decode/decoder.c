@@ -349,7 +349,10 @@ static bool add_pair(struct decoder *decoder, const char *text, unsigned int ind
 	begin.kind = RECORD_BEGIN;
 	return pair && add_half(decoder, &pair->begin, begin, error) &&
 	       add_half(decoder, &pair->end, end, error) &&
-	       (!pair->also_begin.event || add_half(decoder, &pair->also_begin, begin, error)) &&
+	       (!pair->also_begin.event ||
+		!tep_find_event_by_name(decoder->tep, pair->also_begin.system,
+					pair->also_begin.event) ||
+		add_half(decoder, &pair->also_begin, begin, error)) &&
 	       (!begin.names_task ||
 		add_half(decoder,
 			 &(struct pair_end){ pair->end.system, pair->end.event, "prev_pid" }, begin,

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "model/scribe.h"
 
+#include "model/blame.h"
 #include "model/sieve.h"
 
 /* A line of the recent trace. The name of its function belongs to the call tree. */
@@ -171,41 +172,6 @@ static void release_frame(struct scribe *scribe, struct thread *thread)
 	}
 }
 
-/*
- * The chain leads from the root through each call's last callee that gave the same error, and looks
- * through calls whose result is unknown. A root none of whose callees has one is no origin.
- */
-static void mark_error_chain(GArray *lines)
-{
-	struct line *link = &g_array_index(lines, struct line, lines->len - 1);
-	unsigned int reach = link->depth + 1;
-	bool known = false;
-
-	link->marks |= MARK_ERROR_CHAIN;
-	for (unsigned int i = lines->len - 1; i-- > 0 && link->kind == LINE_EXIT;) {
-		struct line *line = &g_array_index(lines, struct line, i);
-
-		if (line->kind == LINE_ENTRY && line->depth <= link->depth)
-			break;
-		if (line->kind == LINE_ENTRY)
-			reach = MIN(reach, line->depth);
-		if (line->depth != reach || (line->context ^ link->context) & CONTEXT_INTERRUPT)
-			continue;
-		known |= line->marks & MARK_RESULT;
-		if (line->kind == LINE_EXIT && !(line->marks & MARK_RESULT)) {
-			reach++;
-		} else if (line->marks & MARK_FAILED &&
-			   (int32_t)line->result == (int32_t)link->result) {
-			link = line;
-			link->marks |= MARK_ERROR_CHAIN;
-			reach = link->depth + 1;
-			known = false;
-		}
-	}
-	if (known || link->kind == LINE_LEAF || link->depth)
-		link->marks |= MARK_ERROR_ORIGIN;
-}
-
 static void finish_root(struct scribe *scribe, struct thread *thread, const struct line *last,
 			uint64_t origin)
 {
@@ -217,7 +183,7 @@ static void finish_root(struct scribe *scribe, struct thread *thread, const stru
 	if (!sieve_passes(scribe->sieve, last->duration, failed))
 		return;
 	if (failed)
-		mark_error_chain(lines);
+		blame_mark(lines);
 	for (unsigned int i = 0; scribe->selective && i < lines->len; i++)
 		publish(scribe, &g_array_index(lines, struct line, i), false);
 	call = sieve_keep(scribe->sieve, last, frame->time - MIN(origin, frame->time));

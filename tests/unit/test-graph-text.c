@@ -67,14 +67,27 @@ static void test_results(void)
 
 static void test_error_chain(void)
 {
-	expect_lines("errors", "a( b( )-2 )0 a( b( )-2 c( d( )-2 e( )-10 ) f( )0 )-2",
+	expect_lines("errors", "a( b( )-2 )0 a( b( )-2 f( )0 c( d( )-2 e( )-10 ) f( )0 )-2",
 		     "              |  a() {\n"
 		     "  0.000 us    |    b(); /* ret=-2 (handled) */\n"
+		     "  0.000 us    |    f(); /* ret=0 */\n"
 		     "              |    c() {\n"
 		     "  0.000 us    |      d(); /* ret=-2 <== origin of the error */\n"
 		     "  0.000 us    |      e(); /* ret=-10 (handled) */\n"
 		     "  0.000 us    |    } /* c */\n"
 		     "  0.000 us    |    f(); /* ret=0 */\n"
+		     "  0.000 us    |  } /* a ret=-2 */\n");
+}
+
+/* Code often hands an error to the next callee, which gives it back. A retry is another matter. */
+static void test_error_passed_on(void)
+{
+	expect_lines("errors", "a( b( )-2 b( )-2 c( ) d( )-2 )-2",
+		     "              |  a() {\n"
+		     "  0.000 us    |    b(); /* ret=-2 (handled) */\n"
+		     "  0.000 us    |    b(); /* ret=-2 <== origin of the error */\n"
+		     "  0.000 us    |    c();\n"
+		     "  0.000 us    |    d(); /* ret=-2 */\n"
 		     "  0.000 us    |  } /* a ret=-2 */\n");
 }
 
@@ -113,6 +126,7 @@ int main(int argc, char **argv)
 	g_test_add_func("/trace-text/thresh", test_thresh_keeps_whole_calls);
 	g_test_add_func("/trace-text/results", test_results);
 	g_test_add_func("/trace-text/error-chain", test_error_chain);
+	g_test_add_func("/trace-text/error-passed-on", test_error_passed_on);
 	g_test_add_func("/trace-text/tasks-and-losses", test_tasks_and_losses);
 	g_test_add_func("/profile-text/layout", test_profile);
 	return g_test_run();

@@ -1,0 +1,11 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Finds where the error of a failed root call came from. */
+#pragma once
+
+#include "model/call.h"
+
+/*
+ * Sets MARK_ERROR_CHAIN and MARK_ERROR_ORIGIN in `lines` (struct line), the last of which ends the
+ * root. A root none of whose callees has a known result is not called the origin.
+ */
+void blame_mark(GArray *lines);
