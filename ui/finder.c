@@ -2,8 +2,11 @@
 #include "ui/finder.h"
 
 #include "model/pattern.h"
+#include "ui/spelling.h"
 
 #define MAX_WORDS 8
+#define FEW_MATCHES 100 /* with more close ones than this, loose ones are not looked for */
+#define UPPER_CASE (1U << 31)
 #define LENGTH_RANKS 64
 #define KIND_BONUS 16
 #define TIER_RANKS (LENGTH_RANKS + KIND_BONUS + 2)
@@ -15,7 +18,8 @@ enum tier { MISSING, SCATTERED, INSIDE, WORD_START, WHOLE_WORD, EXACT, TIERS };
 /* All that a search needs of one entry. Most are turned away by `letters` alone. */
 struct prepared {
 	const char *name; /* in lower case */
-	uint32_t letters;
+	uint64_t pairs; /* a hashed bit for each two neighbouring characters */
+	uint32_t letters, initials; /* a bit for each letter, and for those that begin a word */
 	uint8_t length, stem; /* the stem follows "subsystem:" or "__x64_sys_" */
 	uint8_t kind, rank;
 };
@@ -30,6 +34,8 @@ struct finder {
 struct word {
 	const char *text;
 	size_t length;
+	uint64_t pairs, swapped_pairs;
+	uint32_t letter; /* its bit, if the word is a single letter */
 	char *swapped; /* "fsync" stands for "sync_f" too, as in ext4_sync_file */
 };
 
@@ -50,7 +56,37 @@ static uint32_t letters_of(const struct finder *finder, const char *text)
 	return letters;
 }
 
-#define UPPER_CASE (1U << 31)
+static uint64_t pair_bit(unsigned char first, unsigned char second)
+{
+	return UINT64_C(1) << ((first * 11 + second) & 63);
+}
+
+static uint64_t pairs_of(const char *text)
+{
+	uint64_t pairs = 0;
+
+	for (; text && text[0] && text[1]; text++)
+		pairs |= pair_bit(text[0], text[1]);
+	return pairs;
+}
+
+static void scan(const struct finder *finder, struct prepared *name)
+{
+	const unsigned char *at = (const unsigned char *)name->name;
+	uint32_t letters = 0, initials = finder->bits[*at];
+	uint64_t pairs = 0;
+
+	for (; *at; at++) {
+		letters |= finder->bits[*at];
+		pairs |= pair_bit(at[0], at[1]);
+		if (*at == '_')
+			initials |= finder->bits[at[1]];
+	}
+	name->letters = letters;
+	name->initials = initials;
+	name->pairs = pairs;
+	name->length = MIN((const char *)at - name->name, UINT8_MAX);
+}
 
 static void prepare(struct finder *finder, const struct entry *entry, struct prepared *name)
 {
@@ -60,12 +96,13 @@ static void prepare(struct finder *finder, const struct entry *entry, struct pre
 					   [ENTRY_USER] = KIND_BONUS / 2 };
 	const char *stem = NULL;
 
-	*name = (struct prepared){ entry->name, letters_of(finder, entry->name),
-				   MIN(strlen(entry->name), UINT8_MAX), .kind = entry->kind };
+	*name = (struct prepared){ entry->name, .kind = entry->kind };
+	scan(finder, name);
 	if (name->letters & UPPER_CASE) {
 		g_autofree char *lower = g_ascii_strdown(entry->name, -1);
 
 		name->name = g_string_chunk_insert(finder->lowered, lower);
+		scan(finder, name);
 	}
 	if (entry->kind == ENTRY_SYSCALL && strstr(name->name, "sys_"))
 		stem = strstr(name->name, "sys_") + strlen("sys_");
@@ -120,66 +157,9 @@ static bool is_edge(char character)
 	return !character || character == '_' || character == ':' || character == '.';
 }
 
-/*
- * Names are short and many, so these plain loops are quicker than the C library's searches
- * and GLib's patterns, which are made for long texts.
- */
-static bool holds_in_order(const char *name, const char *letters)
-{
-	for (; *letters; letters++, name++) {
-		while (*name && *name != *letters)
-			name++;
-		if (!*name)
-			return false;
-	}
-	return true;
-}
-
-static const char *find_text(const char *name, const char *text)
-{
-	for (char first = *text; *name; name++) {
-		size_t same = 1;
-
-		if (*name != first)
-			continue;
-		while (text[same] && text[same] == name[same])
-			same++;
-		if (!text[same])
-			return name;
-	}
-	return NULL;
-}
-
-static bool fits_glob(const char *name, const char *glob)
-{
-	const char *after_star = NULL, *retry = NULL;
-
-	while (*name) {
-		if (*glob == '*') {
-			after_star = ++glob;
-			if (!*glob)
-				return true;
-			while (*name && *name != *glob && *glob != '?' && *glob != '*')
-				name++;
-			retry = name + 1;
-		} else if (*glob == *name || *glob == '?') {
-			glob++;
-			name++;
-		} else if (after_star) {
-			glob = after_star - 1;
-			name = retry;
-		} else {
-			return false;
-		}
-	}
-	while (*glob == '*')
-		glob++;
-	return !*glob;
-}
-
 static enum tier tier_in_name(const struct prepared *name, const struct word *word)
 {
-	enum tier tier = SCATTERED;
+	enum tier tier = MISSING;
 
 	for (const char *at = name->name; (at = find_text(at, word->text)); at++) {
 		size_t start = at - name->name;
@@ -199,17 +179,23 @@ static enum tier tier_in_name(const struct prepared *name, const struct word *wo
 	return tier;
 }
 
-static enum tier tier_of(const struct prepared *name, const char *module, const struct word *word)
+static enum tier tier_of(const struct prepared *name, const char *module, const struct word *word,
+			 bool loosely)
 {
-	enum tier tier =
-		holds_in_order(name->name, word->text) ? tier_in_name(name, word) : MISSING;
+	enum tier tier = MISSING;
 
-	if (tier < WHOLE_WORD && word->swapped && find_text(name->name, word->swapped))
+	if (word->letter)
+		return name->initials & word->letter ? WORD_START : INSIDE;
+	if (!loosely && !(word->pairs & ~name->pairs))
+		tier = tier_in_name(name, word);
+	if (tier < WHOLE_WORD && word->swapped && !(word->swapped_pairs & ~name->pairs) &&
+	    find_text(name->name, word->swapped))
 		return WHOLE_WORD;
-	if (tier < INSIDE && module && *module == *word->text &&
-	    g_str_has_prefix(module, word->text))
+	if (tier)
+		return tier;
+	if (module && *module == *word->text && g_str_has_prefix(module, word->text))
 		return INSIDE;
-	return tier;
+	return loosely && holds_in_order(name->name, word->text) ? SCATTERED : MISSING;
 }
 
 static enum tier tier_as_partner(const char *name, const char *begin, GPtrArray *partners)
@@ -244,6 +230,8 @@ struct matcher {
 	struct word words[MAX_WORDS];
 	unsigned int word_count;
 	uint32_t letters;
+	char last; /* of a glob, unless it is a wildcard */
+	bool loosely; /* the letters of a word may lie apart */
 	bool glob, intricate; /* the second: with a class of characters, or a module */
 	GPtrArray *partners;
 };
@@ -258,6 +246,9 @@ static enum tier match(const struct matcher *matcher, const struct search *searc
 	if (matcher->intricate)
 		return pattern_matches(search->query, entry->name, entry->module) ? INSIDE :
 										    MISSING;
+	if (matcher->last && name->length && name->length < UINT8_MAX &&
+	    entry->name[name->length - 1] != matcher->last)
+		return MISSING;
 	if (matcher->glob)
 		return fits_glob(entry->name, search->query) ? INSIDE : MISSING;
 	if (!matcher->word_count && search->partner_of)
@@ -265,7 +256,7 @@ static enum tier match(const struct matcher *matcher, const struct search *searc
 	if (!matcher->word_count)
 		return name->kind == ENTRY_PRESET ? EXACT : INSIDE;
 	for (unsigned int i = 0; tier && i < matcher->word_count; i++) {
-		enum tier own = tier_of(name, entry->module, &matcher->words[i]);
+		enum tier own = tier_of(name, entry->module, &matcher->words[i], matcher->loosely);
 
 		tier = MIN(tier, own);
 	}
@@ -282,14 +273,17 @@ static void matcher_init(struct matcher *matcher, const struct finder *finder,
 	if (matcher->intricate)
 		*strpbrk(text, "[:") = '\0';
 	matcher->letters = letters_of(finder, text);
+	if (matcher->glob && !strchr("*?", search->query[strlen(search->query) - 1]))
+		matcher->last = search->query[strlen(search->query) - 1];
 	for (char *word; matcher->word_count < MAX_WORDS && (word = strtok_r(text, " ", &text));) {
-		size_t length = strlen(word);
+		struct word *added = &matcher->words[matcher->word_count++];
 
-		matcher->words[matcher->word_count++] =
-			(struct word){ word, length,
-				       length > 4 && !strchr(word, '_') ?
-					       g_strdup_printf("_%s_%c", word + 1, *word) :
-					       NULL };
+		*added = (struct word){ word, strlen(word), pairs_of(word) };
+		if (added->length == 1 && g_ascii_isalpha(*word))
+			added->letter = letters_of(finder, word);
+		if (added->length > 4 && !strchr(word, '_'))
+			added->swapped = g_strdup_printf("_%s_%c", word + 1, *word);
+		added->swapped_pairs = pairs_of(added->swapped);
 	}
 }
 
@@ -326,24 +320,39 @@ static GPtrArray *pick_best(const struct finder *finder, const uint16_t *ranks,
 	return best;
 }
 
+/* Ranks the names that have no rank yet, and returns how many of them match. */
+static unsigned int rank_names(const struct finder *finder, const struct matcher *matcher,
+			       const struct search *search, uint16_t *ranks)
+{
+	const struct entry *entries = (const struct entry *)finder->catalog->entries->data;
+	unsigned int count = 0, length = finder->catalog->entries->len;
+
+	for (unsigned int i = 0; i < length; i++) {
+		const struct prepared *name = &finder->names[i];
+		enum tier tier;
+
+		if (matcher->letters & ~name->letters || ranks[i] ||
+		    !(search->kinds & 1U << name->kind))
+			continue;
+		tier = match(matcher, search, name, &entries[i]);
+		if (tier) {
+			ranks[i] = tier * TIER_RANKS + name->rank;
+			count++;
+		}
+	}
+	return count;
+}
+
 GPtrArray *finder_search(const struct finder *finder, struct search *search)
 {
-	const GArray *entries = finder->catalog->entries;
-	g_autofree uint16_t *ranks = g_new0(uint16_t, entries->len);
+	g_autofree uint16_t *ranks = g_new0(uint16_t, finder->catalog->entries->len);
 	g_autofree char *text = g_ascii_strdown(search->query, -1);
 	struct matcher matcher;
 
 	matcher_init(&matcher, finder, search, text);
-	for (unsigned int i = 0; i < entries->len; i++) {
-		const struct prepared *name = &finder->names[i];
-		enum tier tier;
-
-		if (matcher.letters & ~name->letters || !(search->kinds & 1U << name->kind))
-			continue;
-		tier = match(&matcher, search, name, &g_array_index(entries, struct entry, i));
-		if (tier)
-			ranks[i] = tier * TIER_RANKS + name->rank;
-	}
+	while (rank_names(finder, &matcher, search, ranks) < FEW_MATCHES && !matcher.loosely &&
+	       !matcher.glob)
+		matcher.loosely = true;
 	matcher_clear(&matcher);
 	return pick_best(finder, ranks, search);
 }

@@ -13,6 +13,7 @@ libui_a_SOURCES += \
 	ui/request.c \
 	ui/save.c \
 	ui/screen.h \
+	ui/spelling.h \
 	ui/state.h \
 	ui/terminal.c \
 	ui/ui.c \

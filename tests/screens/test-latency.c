@@ -17,6 +17,10 @@ static void test_picker_ranks(void)
 	assert_shows(stage, "ext4_sync_file +\\[ext4\\]");
 	stage_keys(stage, "Ctrl-U once Space xfs");
 	assert_shows(stage, " 1 name$");
+	stage_keys(stage, "Ctrl-U *_?e*d");
+	assert_shows(stage, " 2 names$");
+	stage_keys(stage, "Ctrl-U vfs_[w]*");
+	assert_shows(stage, " 1 name$");
 	stage_keys(stage, "Ctrl-U acpi_s");
 	assert_shows(stage, "^>ACPI_Sleep");
 	g_assert_cmpuint(stage->applies, ==, 0);
