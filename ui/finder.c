@@ -34,9 +34,16 @@ struct finder {
 struct word {
 	const char *text;
 	size_t length;
-	uint64_t pairs, swapped_pairs;
+	uint64_t pairs;
 	uint32_t letter; /* its bit, if the word is a single letter */
-	char *swapped; /* "fsync" stands for "sync_f" too, as in ext4_sync_file */
+	const char *alias; /* the end of other names that it stands for, or NULL */
+};
+
+/* How file systems end the names of the functions that serve these system calls. */
+static const char *const aliases[][2] = {
+	{ "fsync", "_sync_file" },
+	{ "fdatasync", "_sync_file" },
+	{ "getdents", "_readdir" },
 };
 
 /* What the second event of a pair says where the first says this. */
@@ -65,7 +72,7 @@ static uint64_t pairs_of(const char *text)
 {
 	uint64_t pairs = 0;
 
-	for (; text && text[0] && text[1]; text++)
+	for (; text[0] && text[1]; text++)
 		pairs |= pair_bit(text[0], text[1]);
 	return pairs;
 }
@@ -188,9 +195,8 @@ static enum tier tier_of(const struct prepared *name, const char *module, const 
 		return name->initials & word->letter ? WORD_START : INSIDE;
 	if (!loosely && !(word->pairs & ~name->pairs))
 		tier = tier_in_name(name, word);
-	if (tier < WHOLE_WORD && word->swapped && !(word->swapped_pairs & ~name->pairs) &&
-	    find_text(name->name, word->swapped))
-		return WHOLE_WORD;
+	if (word->alias && g_str_has_suffix(name->name, word->alias))
+		return EXACT;
 	if (tier)
 		return tier;
 	if (module && *module == *word->text && g_str_has_prefix(module, word->text))
@@ -281,18 +287,13 @@ static void matcher_init(struct matcher *matcher, const struct finder *finder,
 		*added = (struct word){ word, strlen(word), pairs_of(word) };
 		if (added->length == 1 && g_ascii_isalpha(*word))
 			added->letter = letters_of(finder, word);
-		if (added->length > 4 && !strchr(word, '_'))
-			added->swapped = g_strdup_printf("_%s_%c", word + 1, *word);
-		added->swapped_pairs = pairs_of(added->swapped);
+		for (size_t i = 0; i < G_N_ELEMENTS(aliases); i++) {
+			if (g_str_equal(word, aliases[i][0])) {
+				added->alias = aliases[i][1];
+				matcher->letters &= letters_of(finder, added->alias);
+			}
+		}
 	}
-}
-
-static void matcher_clear(struct matcher *matcher)
-{
-	for (unsigned int i = 0; i < matcher->word_count; i++)
-		g_free(matcher->words[i].swapped);
-
-	g_ptr_array_unref(matcher->partners);
 }
 
 /* Ranks are small numbers, so the best are picked by counting them, with no comparisons. */
@@ -353,6 +354,6 @@ GPtrArray *finder_search(const struct finder *finder, struct search *search)
 	while (rank_names(finder, &matcher, search, ranks) < FEW_MATCHES && !matcher.loosely &&
 	       !matcher.glob)
 		matcher.loosely = true;
-	matcher_clear(&matcher);
+	g_ptr_array_unref(matcher.partners);
 	return pick_best(finder, ranks, search);
 }

@@ -14,7 +14,7 @@ static void replace_spec(struct spec **place, const struct spec *spec)
 	*place = copy;
 }
 
-static bool differs(const struct spec *a, const struct spec *b, unsigned int restarts)
+bool specs_differ(const struct spec *a, const struct spec *b, unsigned int restarts)
 {
 	g_autofree char *first = spec_fingerprint(a, restarts);
 	g_autofree char *second = spec_fingerprint(b, restarts);
@@ -28,9 +28,9 @@ static void announce_restart(struct ui *ui, const struct spec *old, const struct
 
 	if (old->inputs)
 		return;
-	if (watching && differs(old, new, RESTARTS_WATCHES | RESTARTS_FOCUS))
+	if (watching && specs_differ(old, new, RESTARTS_WATCHES | RESTARTS_FOCUS))
 		ui_say(ui, _("This changes what is counted, so the totals restart."));
-	else if (old->graph && new->graph && differs(old, new, RESTARTS_GRAPH))
+	else if (old->graph && new->graph && specs_differ(old, new, RESTARTS_GRAPH))
 		ui_say(ui, _("This changes what is traced, so the profile restarts."));
 }
 
@@ -92,7 +92,7 @@ static void fall_back(struct ui *ui, const struct spec *refused)
 	struct descent *descent = last_descent(ui);
 
 	if (descent && (refused->graph != ui->accepted->graph ||
-			differs(refused, ui->accepted, RESTARTS_GRAPH))) {
+			specs_differ(refused, ui->accepted, RESTARTS_GRAPH))) {
 		if (descent->graph == ui->accepted->graph && ui_screen(ui) == descent->to &&
 		    list_length(descent->roots) <= list_length(refused->roots))
 			ui_show(ui, descent->from);

@@ -15,9 +15,8 @@ test_slow_fsync() {
 		wait [0-9] names$
 		keys fsync
 		wait Watch: fsync(.*\n)+ ext4_sync_file +\[ext4\]
-		keys Ctrl-U ext4_sync_file
 		budget 12
-		keys Enter
+		keys Space ext4 Enter
 		wait ^>ext4_sync_file +\S+ +[0-9]{3} (.*\n)+> *\S+ - \S+ms +[0-9]+ .*p99
 		print
 		keys w
@@ -56,7 +55,7 @@ test_slow_reader() {
 		gone ^ small
 		wait breakdown
 		run ./small reads 3000 64 & ./large reads 200 4194304; wait
-		wait ^>4M\S* - \S+ +200 (.*\n)+ 64 - \S+ +3000\b
+		wait ^>4194304\.\.8388607 +200 (.*\n)+ 64\.\.127 +3000\b
 		print
 		keys q
 		exit 0
@@ -93,7 +92,7 @@ test_wakeup_latency() {
 		keys Enter
 		wait breakdown
 		run ./napper sleeps 200 2
-		keys / nap Enter
+		keys \\nap Enter
 		wait ^>napper +2[0-9]{2}\b
 		print
 		keys q

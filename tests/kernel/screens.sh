@@ -16,8 +16,8 @@ test_picker_to_save() {
 		wait Watch:
 		keys Esc o /comm Enter Enter reader Enter
 		wait comm reader
-		keys o a vfs_raed
-		wait [0-9] names?$
+		keys o a vfs_reaq
+		wait as typed
 		keys Enter
 		wait Error: (.*\n)*.*vfs_read
 		keys Ctrl-U vfsread

@@ -14,6 +14,8 @@
  *   exit STATUS     until the program has ended so; 128 + N for a signal
  *   print           print the screen
  *   lap LABEL       print the microseconds from the last key, or the start, to the last `wait`
+ *
+ * Each line has $PATIENCE seconds, by default 60.
  */
 #include <err.h>
 #include <fcntl.h>
@@ -27,7 +29,6 @@
 #include <utmp.h>
 #include <vterm.h>
 
-#define PATIENCE_S 60
 #define PAUSE_MS 30
 
 struct session {
@@ -336,6 +337,7 @@ static void start(struct session *session, char **command)
 int main(int argc, char **argv)
 {
 	struct session session = { .budget = INT_MAX };
+	long patience = strtol(getenv("PATIENCE") ?: "60", NULL, 10);
 	char line[4096];
 
 	if (argc < 2)
@@ -352,7 +354,7 @@ int main(int argc, char **argv)
 			i++;
 		if (i == G_N_ELEMENTS(commands))
 			give_up(&session, "there is no such command");
-		session.deadline = g_get_monotonic_time() + PATIENCE_S * G_TIME_SPAN_SECOND;
+		session.deadline = g_get_monotonic_time() + patience * G_TIME_SPAN_SECOND;
 		commands[i].run(&session, words[1] ? words[1] : "");
 	}
 	if (session.pid)

@@ -96,7 +96,6 @@ static void draw_histograms(const struct ui *ui, const struct change *change, st
 	g_autoptr(GArray) rows = NULL, old_rows = NULL;
 	auto_histogram both = { 0 };
 	struct layout layout;
-	unsigned int merged;
 
 	histogram_merge(&both, old);
 	histogram_merge(&both, new);
@@ -107,19 +106,15 @@ static void draw_histograms(const struct ui *ui, const struct change *change, st
 	/* Both sides must have the same edges, so the old one is cut as the sum was. */
 	histogram_subtract(&both, new);
 	old_rows = histogram_bars(&both, &layout);
-	merged = (rows->len - 1) / (area.height / 2) + 1;
-	for (unsigned int i = 0; i < rows->len; i += merged) {
+	histogram_fit(rows, area.height / 2);
+	for (unsigned int i = 0; i < rows->len; i++) {
 		struct bar bar = g_array_index(rows, struct bar, i);
-		g_autofree char *label = NULL;
-		uint64_t before;
+		g_autofree char *label = bar_label(&bar, &layout);
+		uint64_t before = count_within(old_rows, &bar);
 
-		bar.high = g_array_index(rows, struct bar, MIN(i + merged, rows->len) - 1).high;
-		before = count_within(old_rows, &bar);
-		label = bar_label(&bar, &layout);
 		draw_share(area_top(&area, 1), label, true, ratio(before, old->count));
 		memset(label, ' ', strlen(label));
-		draw_share(area_top(&area, 1), label, false,
-			   ratio(count_within(rows, &bar) - before, new->count));
+		draw_share(area_top(&area, 1), label, false, ratio(bar.count - before, new->count));
 	}
 }
 

@@ -61,6 +61,24 @@ static void squeeze(GArray *rows, int lines)
 	g_array_set_size(rows, kept);
 }
 
+void histogram_fit(GArray *rows, int lines)
+{
+	struct bar *bars = (struct bar *)rows->data;
+	unsigned int group, kept = 0;
+
+	squeeze(rows, lines);
+	group = (rows->len + MAX(lines, 1) - 1) / MAX(lines, 1);
+	for (unsigned int i = 0; i < rows->len; i++) {
+		if (i % group == 0) {
+			bars[kept++] = bars[i];
+		} else {
+			bars[kept - 1].high = bars[i].high;
+			bars[kept - 1].count += bars[i].count;
+		}
+	}
+	g_array_set_size(rows, kept);
+}
+
 /* Linear edges get as many digits as it takes to tell one from the next. */
 static struct figure edge_text(uint64_t ns, const struct layout *layout)
 {
@@ -143,25 +161,17 @@ void histogram_sketch(const struct ui *ui, const struct histogram *histogram, st
 {
 	struct layout layout = histogram_layout(ui, histogram);
 	g_autoptr(GArray) bars = histogram_rows(ui, histogram, &layout);
-	uint64_t tallest = tallest_of(bars, false);
 
-	squeeze(bars, area.height);
+	histogram_fit(bars, area.height);
 	area_left(&area, 1);
 	area_right(&area, 1);
 	for (unsigned int i = 0; i < bars->len; i++) {
-		struct bar bar = g_array_index(bars, struct bar, i);
-		g_autofree char *label = NULL;
-		struct area line;
+		const struct bar *bar = &g_array_index(bars, struct bar, i);
+		g_autofree char *label = bar_label(bar, &layout);
+		struct area line = area_top(&area, 1);
 
-		/* The last line that there is room for takes all the rest. */
-		while (area.height == 1 && i + 1 < bars->len) {
-			bar.high = g_array_index(bars, struct bar, ++i).high;
-			bar.count += g_array_index(bars, struct bar, i).count;
-		}
-		label = bar_label(&bar, &layout);
-		line = area_top(&area, 1);
 		area_write(&line, ROLE_PLAIN, label);
-		draw_bar(histogram, &bar, tallest, line);
+		draw_bar(histogram, bar, tallest_of(bars, false), line);
 	}
 }
 

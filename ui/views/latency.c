@@ -209,7 +209,7 @@ static char *describe_watch(const struct ui *ui, const struct watch *watch)
 	unsigned int members = list_length(watch->members);
 	GString *text = g_string_new(watch->name);
 
-	if (members == 1 && !watch->is_pair)
+	if (members == 1 && !watch->is_pair && !pattern_is_user(watch->name))
 		g_string_assign(text, watch->members[0]);
 	else if (members > 1 && !watch->is_pair)
 		g_string_append_printf(text, _(" (%u functions)"), members);
@@ -259,6 +259,15 @@ static void explain_silence(const struct ui *ui, const struct watch *watch, stru
 	view_hint(area, text);
 }
 
+/* Whether the figures are still of a breakdown, filter or target that has been given up. */
+static bool is_outdated(const struct ui *ui, const struct watch *watch, enum view_id pane)
+{
+	if ((pane == VIEW_PARTS && !watch->by) || (pane == VIEW_WAITS && !watch->has_waits))
+		return true;
+	return !ui_reads_files(ui) && !ui->paused && ui->snapshot->live &&
+	       specs_differ(ui->spec, ui->snapshot->spec, RESTARTS_WATCHES | RESTARTS_FOCUS);
+}
+
 static void draw_pane(struct ui *ui, const struct watch *watch, struct area area)
 {
 	enum view_id pane = current_pane(ui);
@@ -287,14 +296,15 @@ void latency_draw(struct ui *ui, struct area area)
 		return;
 	}
 	sheet_draw(list, area_top(&area, 1 + rows), ui->view == VIEW_WATCHES);
-	if (watch && area.height > 6) {
+	if (area.height > 6) {
 		struct area line = area_top(&area, 1);
 
 		area_left(&line, 2);
-		sheet_draw_dropped(list, line);
+		if (watch && watch->total.count)
+			sheet_draw_dropped(list, line);
 	}
 	area_top(&area, area.height > 12);
-	if (watch)
+	if (watch && !is_outdated(ui, watch, current_pane(ui)))
 		draw_pane(ui, watch, area);
 	else if (latency_name(ui))
 		view_hint(area,

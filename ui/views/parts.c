@@ -25,10 +25,13 @@ static const struct {
 } known_keys[] = {
 	{ "comm", N_("The name of the task") },
 	{ "pid", N_("The process") },
+	{ "tid", N_("The thread") },
 	{ "cgroup", N_("The control group: a service or a container") },
 	{ "cpu", N_("The CPU") },
 	{ "caller", N_("The function that made the call") },
 	{ "retval", N_("The result, or its error") },
+	{ "errno", N_("The error, with all successes in one row") },
+	{ "syscall", N_("The name of the system call") },
 	{ "function", N_("Each function that this watch covers") },
 };
 
@@ -73,10 +76,6 @@ void parts_draw(struct ui *ui, struct area area)
 	const struct row *row = sheet_current(sheet);
 	int rows = MIN(MAX(1, (int)sheet->order->len) + 1, MAX(area.height / 2, 8));
 
-	if (!sheet->rows->len) {
-		view_hint(area, _("Attaching..."));
-		return;
-	}
 	sheet_draw(sheet, area_top(&area, rows), ui->view == VIEW_PARTS);
 	if (!row || area.height < 4)
 		return;
@@ -155,7 +154,8 @@ static void add_keys(struct sheet *sheet, const struct watch *watch, const char 
 {
 	for (int prefix = 1; watch && prefix >= 0; prefix--)
 		for (GStrv key = watch->keys; key && *key; key++)
-			if (strstr(*key, typed) && g_str_has_prefix(*key, typed) == prefix)
+			if (strstr(*key, typed) && g_str_has_prefix(*key, typed) == prefix &&
+			    (list_length(watch->members) > 1 || !g_str_equal(*key, "function")))
 				sheet_add(sheet, row_id(0, *key), *key, key_help(watch, *key));
 }
 

@@ -31,6 +31,7 @@ void navigate_preference(struct ui *ui, int id);
 void navigate_suspend(struct ui *ui);
 
 /* request.c */
+bool specs_differ(const struct spec *a, const struct spec *b, unsigned int restarts);
 bool setting_is_for_view(const struct setting *setting);
 void setting_copy(struct spec *to, const struct spec *from, const struct setting *setting);
 void request_toggle(struct ui *ui, int offset); /* of a flag in the spec */
@@ -94,6 +95,7 @@ void histogram_draw(struct ui *ui, struct area area);
 struct layout histogram_layout(const struct ui *ui, const struct histogram *histogram);
 GArray *histogram_rows(const struct ui *ui, const struct histogram *histogram,
 		       const struct layout *layout);
+void histogram_fit(GArray *rows, int lines); /* merges neighbours until there is room */
 char *bar_label(const struct bar *bar, const struct layout *layout);
 /* Any histogram, with no cursor. */
 void histogram_sketch(const struct ui *ui, const struct histogram *histogram, struct area area);

@@ -99,10 +99,6 @@ void waits_draw(struct ui *ui, struct area area)
 	struct sheet *sheet = ui_sheet(ui, VIEW_WAITS);
 	const struct row *row = sheet_current(sheet);
 
-	if (!watch->has_waits) {
-		view_hint(area, _("Attaching..."));
-		return;
-	}
 	for (enum wait_state state = 0; state < WAIT_STATES; state++)
 		draw_state(watch, state, area_top(&area, 1));
 	if (!sheet->rows->len)
