@@ -45,6 +45,7 @@ check_PROGRAMS += \
 check_PROGRAMS += tests/screens/test-reopened
 tests_screens_test_reopened_SOURCES = tests/screens/test-reopened.c tests/unit/samples.c
 tests_screens_test_reopened_LDADD = libstage.a $(all_libraries)
+tests_unit_test_compare_SOURCES = tests/unit/test-compare.c $(samples)
 tests_unit_test_import_SOURCES = tests/unit/test-import.c $(samples)
 tests_unit_test_saving_SOURCES = tests/unit/test-saving.c $(samples)
 tests_unit_test_snapshot_SOURCES = tests/unit/test-snapshot.c $(samples)

@@ -3,6 +3,7 @@
 
 #include "model/narrow.h"
 #include "model/pattern.h"
+#include "model/scribe.h"
 
 #define MAX_LISTED 200 /* bytes of host names */
 
@@ -87,6 +88,24 @@ static bool are_in_sequence(const struct snapshot *a, const struct snapshot *b)
 	       apart > first->elapsed / NS_PER_US / 2;
 }
 
+/* However many files are merged, their sum keeps no more single calls and lines than one run. */
+static void thin_calls(GPtrArray *calls)
+{
+	struct keeper *keeper = keeper_new();
+
+	for (unsigned int i = 0; i < calls->len; i++)
+		keeper_offer(keeper, calls->pdata[i]);
+	g_ptr_array_set_size(calls, 0);
+	keeper_list(keeper, calls);
+	keeper_free(keeper);
+}
+
+static void thin_lines(GArray *lines)
+{
+	if (lines->len > SCRIBE_RECENT_LINES)
+		g_array_remove_range(lines, 0, lines->len - SCRIBE_RECENT_LINES);
+}
+
 static void drop_parts(struct watch *watch)
 {
 	g_clear_pointer(&watch->by, g_free);
@@ -104,6 +123,7 @@ static void merge_watch(struct watch *into, const struct watch *from, bool in_se
 	uint64_t elapsed = into->elapsed + from->elapsed;
 
 	watch_merge(into, from);
+	thin_calls(into->calls);
 	if (in_sequence)
 		into->elapsed = elapsed;
 	histogram_clear(&into->recent);
@@ -124,6 +144,10 @@ static void merge_graph(struct snapshot *into, const struct graph *from, bool in
 	if (into->graph)
 		graph_merge(sum, into->graph);
 	graph_merge(sum, from);
+	if (into->graph) {
+		thin_calls(sum->calls);
+		thin_lines(sum->trace->lines);
+	}
 	if (into->graph && in_sequence)
 		sum->elapsed = into->graph->elapsed + from->elapsed;
 	graph_unref(into->graph);

@@ -3,6 +3,7 @@
 #include "export/export.h"
 #include "model/diff.h"
 #include "model/merge.h"
+#include "model/scribe.h"
 #include "tests/unit/samples.h"
 
 static struct snapshot *run_of(const char *host, uint64_t start_s, uint64_t elapsed_s)
@@ -138,6 +139,21 @@ static void test_merge_rotated(void)
 	g_assert_cmpuint(sum->graph->elapsed, ==, 40 * NS_PER_S);
 }
 
+static void test_merge_is_bounded(void)
+{
+	const struct sample_size size = { 1, .calls = 30, 3, 3, SCRIBE_RECENT_LINES / 2 };
+	g_autoptr(snapshot_t) sum = random_snapshot(0, &size, false);
+
+	for (uint32_t seed = 1; seed < 10; seed++) {
+		g_autoptr(snapshot_t) next = random_snapshot(seed, &size, false);
+
+		snapshot_merge(sum, next);
+	}
+	g_assert_cmpuint(sum->graph->trace->lines->len, ==, SCRIBE_RECENT_LINES);
+	g_assert_cmpuint(sum->graph->calls->len, <, 100);
+	g_assert_cmpuint(((struct watch *)sum->watches->pdata[0])->calls->len, <, 100);
+}
+
 static void test_select(void)
 {
 	g_autoptr(snapshot_t) saved = run_of("a", 1, 1);
@@ -168,6 +184,7 @@ int main(int argc, char **argv)
 	g_test_add_func("/compare/since-restart", test_since_restart);
 	g_test_add_func("/compare/merge-machines", test_merge_machines);
 	g_test_add_func("/compare/merge-rotated", test_merge_rotated);
+	g_test_add_func("/compare/merge-is-bounded", test_merge_is_bounded);
 	g_test_add_func("/compare/select", test_select);
 	return g_test_run();
 }
