@@ -186,6 +186,9 @@ static __always_inline void raise_to(__u64 *cell, __u64 value)
 
 static __always_inline void add_sample(struct row *row, __u64 duration)
 {
+	__u64 bucket = bucket_of(duration);
+
+	barrier_var(bucket); /* older verifiers cannot work its bound out */
 	raise_to(&row->max, duration);
 	raise_to(&row->inverted_min, ~duration);
 	add(&row->sum, duration);
@@ -197,7 +200,8 @@ static __always_inline void add_sample(struct row *row, __u64 duration)
 		if (index < config.linear_rows)
 			add(&row->linear[index], 1);
 	}
-	add(&row->buckets[bucket_of(duration)], 1);
+	if (likely(bucket < BUCKET_COUNT))
+		add(&row->buckets[bucket], 1);
 }
 
 static __always_inline struct row *row_of(const struct point *point, const struct slot *slot)

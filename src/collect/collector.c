@@ -33,6 +33,7 @@ struct collector {
 	GThread *pump;
 	struct functions *listed; /* what the last catalog was made from */
 	pid_t listed_process;
+	struct launch launch; /* of the running spec, once the command has been released */
 	int wake;
 	atomic_bool closing, frames;
 	_Atomic int64_t interval, next_moment;
@@ -105,14 +106,18 @@ static void *pump(void *data)
 	while (!collector->closing) {
 		int64_t wait = MIN(collector->next_moment - g_get_monotonic_time(), DRAIN_US);
 		GError *error = NULL;
+		enum drain_news news;
 		eventfd_t count;
 
 		poll(fds, G_N_ELEMENTS(fds),
 		     jobs_busy(collector->jobs) ? 0 : MAX(wait + 999, 0) / 1000);
 		if (fds[0].revents)
 			eventfd_read(collector->wake, &count);
-		if (jobs_drain(collector->jobs, &error))
+		news = jobs_drain(collector->jobs, &error);
+		if (news == DRAIN_FINISHED)
 			post_report(collector, NOTICE_FINISHED, 0, error);
+		if (news == DRAIN_OUTGROWN)
+			collector_order(collector, ORDER_RENEW);
 		publish(collector, &next_frame);
 	}
 	return NULL;
@@ -137,6 +142,7 @@ static void apply(struct collector *collector, const struct order *order)
 		if (atomic_exchange(&collector->interval, interval) != interval ||
 		    collector->next_moment == INT64_MAX)
 			collector->next_moment = g_get_monotonic_time() + interval;
+		collector->launch = (struct launch){ order->launch.pid };
 		collector->frames = !spec->stdio;
 		eventfd_write(collector->wake, 1);
 	}
@@ -170,6 +176,10 @@ static void carry_out(struct collector *collector, const struct order *order)
 	switch (order->kind) {
 	case ORDER_APPLY:
 		apply(collector, order);
+		break;
+	case ORDER_RENEW:
+		jobs_renew(collector->jobs, &collector->launch);
+		kernel_trim(collector->kernel);
 		break;
 	case ORDER_RESET:
 		snapshot_unref(jobs_report(collector->jobs, REPORT_RESET));
@@ -243,9 +253,9 @@ void collector_free(struct collector *collector)
 {
 	collector->closing = true;
 	eventfd_write(collector->wake, 1);
+	g_thread_join(collector->pump);
 	g_thread_pool_free(collector->control, false, true);
 	g_thread_pool_free(collector->survey, false, true);
-	g_thread_join(collector->pump);
 	jobs_free(collector->jobs);
 	functions_unref(collector->listed);
 	kernel_free(collector->kernel);

@@ -38,6 +38,7 @@ enum order_kind {
 	ORDER_STOP,
 	ORDER_SUSPEND,
 	ORDER_RESUME,
+	ORDER_RENEW, /* the collector gives this one to itself */
 	ORDER_APPLY, /* these three have functions of their own */
 	ORDER_LIST,
 	ORDER_COUNT,

@@ -82,9 +82,13 @@ static bool plan_single(struct planner *planner, enum job_kind kind, GStrv keys,
 	struct job *old = find_old(planner, kind, NULL);
 	g_autoptr(GError) cause = NULL;
 
+	planner->request.careful = false;
 	if (old && g_strv_equal((const char *const *)old->keys, (const char *const *)keys)) {
-		g_ptr_array_add(planner->jobs, old);
-		return true;
+		planner->request.careful = old->outgrown;
+		if (!old->outgrown) {
+			g_ptr_array_add(planner->jobs, old);
+			return true;
+		}
 	}
 	if (add(planner, kind, open(&planner->request, &cause), keys))
 		return true;
@@ -111,6 +115,7 @@ static bool open_bpf(struct planner *planner, char *name, bool is_pair, bool las
 	char *names[] = { name, NULL };
 
 	request.spec = own;
+	request.careful = find_old(planner, JOB_BPF_WATCH, key);
 	request.functions = is_pair ? NULL : names;
 	request.pairs = is_pair ? names : NULL;
 	return add(planner, JOB_BPF_WATCH, source_open_bpf_watch(&request, last_resort, error),
@@ -124,7 +129,7 @@ static bool plan_watch(struct planner *planner, char *name, bool is_pair, GError
 	struct job *old = find_old(planner, JOB_BPF_WATCH, key);
 	g_autoptr(GError) cause = NULL;
 
-	if (old) {
+	if (old && !old->outgrown) {
 		g_ptr_array_add(planner->jobs, old);
 		return true;
 	}

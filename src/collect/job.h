@@ -10,7 +10,8 @@ struct job {
 	enum job_kind kind;
 	struct source *source;
 	GStrv keys; /* what it serves: one job_watch_key() for each watch, or the key of its graph */
-	bool stopped, suspended, finished;
+	bool stopped, suspended, finished, renewing;
+	_Atomic bool outgrown; /* the next plan replaces it with a careful one */
 };
 
 /* Equal for two specs if a watch's totals mean the same in both; with `hooks`, if its source may stay. */

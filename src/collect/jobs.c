@@ -209,6 +209,17 @@ bool jobs_apply(struct jobs *jobs, const struct spec *spec, const struct launch 
 	return false;
 }
 
+void jobs_renew(struct jobs *jobs, const struct launch *launch)
+{
+	g_autoptr(spec_t) spec = spec_copy(jobs->spec);
+
+	if (jobs->until || switch_to(jobs, spec, launch, NULL))
+		return;
+	/* Nothing better is to be had, so these go on, and count what they lose. */
+	for (unsigned int i = 0; i < jobs->all->len; i++)
+		((struct job *)jobs->all->pdata[i])->outgrown = false;
+}
+
 /*
  * Stopping and resuming take long, so they happen outside the lock. There are no reports meanwhile,
  * but the other sources are still drained.
@@ -280,7 +291,7 @@ int jobs_fd(const struct jobs *jobs)
 	return jobs->epoll;
 }
 
-bool jobs_drain(struct jobs *jobs, GError **error)
+enum drain_news jobs_drain(struct jobs *jobs, GError **error)
 {
 	g_autoptr(GMutexLocker) locker = enter(jobs);
 
@@ -291,15 +302,19 @@ bool jobs_drain(struct jobs *jobs, GError **error)
 			continue;
 		if (job->source->ops->drain)
 			job->source->ops->drain(job->source);
+		if (job->source->outgrown && !job->renewing) {
+			job->renewing = job->outgrown = true;
+			return DRAIN_OUTGROWN;
+		}
 		if (!job->source->finished)
 			continue;
 		job->finished = true;
 		listen_to(jobs, job, EPOLL_CTL_DEL);
 		if (job->source->failure)
 			g_propagate_error(error, g_steal_pointer(&job->source->failure));
-		return true;
+		return DRAIN_FINISHED;
 	}
-	return false;
+	return DRAIN_QUIET;
 }
 
 bool jobs_busy(struct jobs *jobs)

@@ -13,14 +13,23 @@ void jobs_free(struct jobs *jobs);
 /* Keeps what serves the new spec too, and replaces the rest. On failure the old spec runs on. */
 bool jobs_apply(struct jobs *jobs, const struct spec *spec, const struct launch *launch,
 		GError **error);
+/* Replaces the sources that are outgrown, if they still run. */
+void jobs_renew(struct jobs *jobs, const struct launch *launch);
 void jobs_stop(struct jobs *jobs); /* for good: the totals stay as they are */
 void jobs_suspend(struct jobs *jobs);
 bool jobs_resume(struct jobs *jobs, GError **error);
 
 /* Readable when jobs_drain() has work. */
 int jobs_fd(const struct jobs *jobs);
-/* Returns true, once, when a source has finished by itself; with `error` set if it failed. */
-bool jobs_drain(struct jobs *jobs, GError **error);
+
+enum drain_news {
+	DRAIN_QUIET,
+	DRAIN_FINISHED, /* a source has ended by itself; with `error` set if it failed */
+	DRAIN_OUTGROWN, /* call jobs_renew() */
+};
+
+/* Each piece of news comes once. */
+enum drain_news jobs_drain(struct jobs *jobs, GError **error);
 /* Whether a source has work that no descriptor announces. */
 bool jobs_busy(struct jobs *jobs);
 

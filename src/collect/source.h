@@ -17,6 +17,7 @@ struct source_request {
 	GStrv functions, pairs; /* the watches that this source is to serve */
 	struct launch launch;
 	const struct line_sink *sink; /* outlives the source; NULL if no text streams */
+	bool careful; /* the source that served this before was outgrown */
 };
 
 struct source {
@@ -24,6 +25,7 @@ struct source {
 	int fd; /* readable when drain() has work, or -1; drain() is also called on a timer */
 	bool exclusive; /* must be closed before another of its kind can open */
 	bool finished; /* it will give no more: the files are read, or the sink is closed */
+	bool outgrown; /* the kernel skips its hooks: it asks to be replaced by a careful one */
 	GError *failure; /* set with `finished` if the cause is a fault; freed by the collector */
 };
 

@@ -41,6 +41,7 @@ static struct group *group_for(struct hooks *hooks, const struct member *member)
 	     i++) {
 		group = hooks->groups->pdata[i];
 		if (group->first->mechanism == member->mechanism &&
+		    !group->first->address == !member->address &&
 		    memcmp(&group->first->site, &member->site, sizeof(member->site)) == 0)
 			return group;
 	}
@@ -57,6 +58,7 @@ static void choose_programs(const struct plan *plan, struct group *group)
 	struct bpf_program *const by_mechanism[][2] = {
 		[MECHANISM_FENTRY] = { all->trampoline_begin, all->trampoline_end },
 		[MECHANISM_MULTI] = { all->multi_begin, all->multi_end },
+		[MECHANISM_KPROBE_MULTI] = { all->probe_begin, all->probe_end },
 		[MECHANISM_KPROBE] = { all->probe_begin, all->probe_end },
 		[MECHANISM_UPROBE] = { all->probe_begin, all->probe_end },
 		[MECHANISM_EVENTS] = { plan->raw[0] ? all->raw_event_begin : all->event_begin,
@@ -72,6 +74,9 @@ static void choose_programs(const struct plan *plan, struct group *group)
 		bpf_program__set_autoload(group->ends[side], true);
 		if (mechanism == MECHANISM_FENTRY)
 			bpf_program__set_attach_target(group->ends[side], 0, group->first->name);
+		if (mechanism == MECHANISM_KPROBE_MULTI)
+			bpf_program__set_expected_attach_type(group->ends[side],
+							      BPF_TRACE_KPROBE_MULTI);
 		if (types)
 			link_prepare_multi(group->ends[side],
 					   types_enumerator(types, "bpf_attach_type",
@@ -202,22 +207,34 @@ static int link_member(const struct plan *plan, const struct group *group, uint6
 	}
 }
 
-static bool attach_multi(struct hooks *hooks, const struct group *group)
+static int link_group(const struct plan *plan, const struct group *group, int side)
 {
 	const uint64_t *numbers = (uint64_t *)group->numbers->data;
-	g_autofree uint32_t *ids = g_new(uint32_t, group->numbers->len);
+	unsigned int count = group->numbers->len;
+	g_autofree uint32_t *ids = g_new(uint32_t, count);
+	g_autofree uint64_t *addresses = g_new(uint64_t, count);
+	g_autofree const char **names = g_new(const char *, count);
 
-	for (unsigned int i = 0; i < group->numbers->len; i++)
-		ids[i] = ((struct member *)hooks->plan->members->pdata[numbers[i]])->address;
-	return hold(hooks, link_create_multi(group->ends[1], ids, numbers, group->numbers->len)) &&
-	       hold(hooks, link_create_multi(group->ends[0], ids, numbers, group->numbers->len));
+	for (unsigned int i = 0; i < count; i++) {
+		const struct member *member = plan->members->pdata[numbers[i]];
+
+		ids[i] = addresses[i] = member->address;
+		names[i] = member->name;
+	}
+	if (group->first->mechanism == MECHANISM_MULTI)
+		return link_create_multi(group->ends[side], ids, numbers, count);
+	return link_create_kprobe_multi(group->ends[side], group->first->address ? NULL : names,
+					addresses, numbers, count, side);
 }
 
 /* The end comes first, so that no call begins whose end would be missed. */
 static bool attach_members(struct hooks *hooks, const struct group *group, bool may_skip)
 {
-	if (group->first->mechanism == MECHANISM_MULTI)
-		return attach_multi(hooks, group);
+	enum mechanism mechanism = group->first->mechanism;
+
+	if (mechanism == MECHANISM_MULTI || mechanism == MECHANISM_KPROBE_MULTI)
+		return hold(hooks, link_group(hooks->plan, group, 1)) &&
+		       hold(hooks, link_group(hooks->plan, group, 0));
 	for (unsigned int i = 0; i < group->numbers->len; i++) {
 		uint64_t number = g_array_index(group->numbers, uint64_t, i);
 		unsigned int before = hooks->links->len;
@@ -261,7 +278,8 @@ static bool refuse(const struct plan *plan, GError **error)
 	int code = errno;
 	g_autofree char *action = g_strdup_printf(_("hook %s with BPF"), plan->name);
 
-	return kernel_refusal(error, code, action);
+	/* The verifier rejects with EACCES, which says nothing of rights. */
+	return kernel_refusal(error, code == EACCES && !geteuid() ? EINVAL : code, action);
 }
 
 static bool attach(struct hooks *hooks, bool may_skip, GError **error)

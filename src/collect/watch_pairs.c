@@ -75,6 +75,19 @@ static void add_event_keys(struct plan *plan, struct member *member, int side)
 		keys_add_result(member, *result);
 }
 
+/* The number is all that the record of sys_enter offers, and the raw tracepoint has it too. */
+static void add_syscall_key(struct plan *plan, struct member *member)
+{
+	g_autoptr(GArray) keys = NULL;
+	const struct key *id;
+
+	plan->raw[0] |= plan->events[0]->raw && !plan->careful;
+	keys = keys_of_event(plan->events[0], plan->raw[0], false);
+	id = keys_find(keys, "id");
+	if (id)
+		keys_add(member, (struct key){ "syscall", id->operand, id->type, true }, "");
+}
+
 static void configure_matching(struct plan *plan)
 {
 	const struct preset *preset = plan->pair->preset;
@@ -119,17 +132,8 @@ bool plan_add_pair(struct plan *plan, GError **error)
 		if (end->field &&
 		    !find_match(plan, side, end->field, &member->site.match[side], error))
 			return false;
-		if (!side && strcmp(end->event, "sys_enter") == 0 && plan->events[0]->raw &&
-		    !end->field) {
-			/* sys_enter(regs, id) */
-			plan->raw[0] = true;
-			keys_add(member,
-				 (struct key){ "syscall",
-					       { OPERAND_ARGUMENT, 4, true, .place = 1 },
-					       { VALUE_SIGNED, 4 },
-					       true },
-				 "");
-		}
+		if (!side && strcmp(end->event, "sys_enter") == 0 && !end->field)
+			add_syscall_key(plan, member);
 		add_event_keys(plan, member, side);
 	}
 	if (!plan->by && preset)
@@ -155,6 +159,6 @@ void plan_choose_event_hooks(struct plan *plan)
 
 		for (size_t i = 0; i < WATCH_TESTS; i++)
 			needs_record |= reads_record(&site->tests[i].operand, side);
-		plan->raw[side] = plan->events[side]->raw && !needs_record;
+		plan->raw[side] |= plan->events[side]->raw && !needs_record && !plan->careful;
 	}
 }

@@ -16,7 +16,7 @@
 
 const char *mechanism_name(enum mechanism mechanism)
 {
-	static const char *const names[] = { "fentry", "fentry.multi", "kprobe",
+	static const char *const names[] = { "fentry", "fentry.multi", "kprobe.multi", "kprobe",
 					     "uprobe", "tracepoint",   "tracepoint" };
 
 	return names[mechanism];
@@ -72,7 +72,8 @@ static bool is_taken(const struct plan *plan, const struct function *function)
 }
 
 /* BTF and kprobes both find a function by its name alone, so namesakes go by address. */
-static bool add_namesakes(struct plan *plan, const struct function *function, GError **error)
+static bool add_namesakes(struct plan *plan, const struct function *function,
+			  enum mechanism mechanism, GError **error)
 {
 	g_autoptr(symbols_t) symbols = kernel_symbols(plan->kernel, error);
 
@@ -83,39 +84,46 @@ static bool add_namesakes(struct plan *plan, const struct function *function, GE
 
 		if (strcmp(symbol->name, function->name) == 0 &&
 		    g_strcmp0(symbol->module, function->module) == 0)
-			plan_add_member(plan, symbol->name, symbol->module, MECHANISM_KPROBE)
-				->address = symbol->address;
+			plan_add_member(plan, symbol->name, symbol->module, mechanism)->address =
+				symbol->address;
 	}
 	return true;
 }
 
+/* `probe` is the best mechanism for a function that a trampoline cannot or should not serve. */
 static bool add_function(struct plan *plan, struct types *types, const struct function *function,
-			 bool last_resort, GError **error)
+			 enum mechanism probe, bool last_resort, GError **error)
 {
 	const char *name = function->name, *module = function->module;
 	const char *denial = function_denial(name);
 	uint32_t id = function->ambiguous ? 0 : types_trampoline_id(types, name, module);
+	bool has_exact_probe = probe == MECHANISM_KPROBE_MULTI;
 	struct member *member;
 
-	if (!last_resort && (denial || !id))
-		return fail(error, ERROR_UNSUPPORTED, _("fentry cannot hook %s"), name);
+	/* A pool of return probes loses more than a trampoline ever would. */
+	if (plan->careful && (has_exact_probe || !last_resort))
+		id = 0;
+	if (!last_resort && (denial || (!id && !has_exact_probe)))
+		return fail(error, ERROR_UNSUPPORTED, _("BPF has no exact hook for %s"), name);
 	if (denial) {
 		plan_skip(plan, name, denial);
 		return true;
 	}
 	if (function->ambiguous)
-		return add_namesakes(plan, function, error);
-	member = plan_add_member(plan, name, module, id ? MECHANISM_FENTRY : MECHANISM_KPROBE);
+		return add_namesakes(plan, function, probe, error);
+	member = plan_add_member(plan, name, module, id ? MECHANISM_FENTRY : probe);
 	member->address = id;
 	member->prototype = types_prototype(types, name, module);
 	return true;
 }
 
-/* Beyond a few, trampolines become one multi link where they can, and kprobes where they must. */
-static bool thin_out_trampolines(struct plan *plan, struct types *types, bool last_resort,
-				 GError **error)
+/* Beyond a few, trampolines become one multi link where they can, and probes where they must. */
+static bool thin_out_trampolines(struct plan *plan, struct types *types, enum mechanism probe,
+				 bool last_resort, GError **error)
 {
 	bool has_multi = plan->members->len > MOST_TRAMPOLINES && link_has_multi(types);
+	/* Rather than lose calls to a pool, wait for more of them. */
+	unsigned int most = MOST_TRAMPOLINES * (probe == MECHANISM_KPROBE && last_resort ? 8 : 1);
 	unsigned int singles = 0;
 
 	for (unsigned int i = 0; i < plan->members->len; i++) {
@@ -125,14 +133,13 @@ static bool thin_out_trampolines(struct plan *plan, struct types *types, bool la
 			member->mechanism = MECHANISM_MULTI;
 		singles += member->mechanism == MECHANISM_FENTRY;
 	}
-	if (singles > MOST_TRAMPOLINES && !last_resort)
+	if (singles > most && probe == MECHANISM_KPROBE && !last_resort)
 		return fail(error, ERROR_UNSUPPORTED, _("too many functions for fentry"));
-	/* Trampolines lose no calls, so they stay until the wait for them would be unbearable. */
-	for (unsigned int i = 0; singles > 8 * MOST_TRAMPOLINES && i < plan->members->len; i++) {
+	for (unsigned int i = 0; singles > most && i < plan->members->len; i++) {
 		struct member *member = plan->members->pdata[i];
 
 		if (member->mechanism == MECHANISM_FENTRY) {
-			member->mechanism = MECHANISM_KPROBE;
+			member->mechanism = probe;
 			member->address = 0;
 		}
 	}
@@ -146,6 +153,8 @@ static bool add_functions(struct plan *plan, struct types *types, bool last_reso
 		functions ? functions_match(functions, plan->name, error) : NULL;
 	g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	bool wants_pieces = !pattern_is_glob(plan->name) || function_is_piece(plan->name);
+	enum mechanism probe =
+		link_has_exact_kprobe_multi(types) ? MECHANISM_KPROBE_MULTI : MECHANISM_KPROBE;
 
 	for (unsigned int i = 0; matches && i < matches->len; i++) {
 		const struct function *function = matches->pdata[i];
@@ -154,10 +163,10 @@ static bool add_functions(struct plan *plan, struct types *types, bool last_reso
 		    is_taken(plan, function) ||
 		    !g_hash_table_add(seen, function_label(function->name, function->module)))
 			continue;
-		if (!add_function(plan, types, function, last_resort, error))
+		if (!add_function(plan, types, function, probe, last_resort, error))
 			return false;
 	}
-	return matches && thin_out_trampolines(plan, types, last_resort, error);
+	return matches && thin_out_trampolines(plan, types, probe, last_resort, error);
 }
 
 static bool add_user_functions(struct plan *plan, const struct launch *launch, GError **error)
@@ -222,6 +231,42 @@ static void configure(struct plan *plan)
 		config->pid_level = tasks_namespace_level();
 }
 
+/*
+ * Cheap hooks serve until the kernel is seen to skip one, and by then calls are lost. So they are
+ * not tried for a command or a threaded process, whose few calls all matter, nor for a function
+ * that blocks, which is called just as tasks change places and whose cost dwarfs any hook's.
+ */
+static bool needs_care(const struct plan *plan, const struct source_request *request)
+{
+	static const char *const blocking[] = { "*schedule*", "*sleep*", "*wait*",
+						"*futex*",    "*yield*", NULL };
+	const struct spec *spec = plan->spec;
+	g_autoptr(GArray) tids = NULL;
+
+	if (spec->hooks != HOOKS_AUTO || request->careful)
+		return spec->hooks != HOOKS_CHEAP;
+	if (!kernel_preempts())
+		return false;
+	if (spec_targets_command(spec) || patterns_match_label((GStrv)blocking, plan->name))
+		return true;
+	tids = tasks_are_listed(spec) ? tasks_list(spec, &request->launch, NULL) : NULL;
+	return tids && tids->len > 1;
+}
+
+bool plan_may_be_skipped(const struct plan *plan)
+{
+	if (plan->careful || plan->spec->hooks == HOOKS_CHEAP)
+		return false;
+	for (unsigned int i = 0; i < plan->members->len; i++) {
+		enum mechanism mechanism = ((struct member *)plan->members->pdata[i])->mechanism;
+
+		if (mechanism <= MECHANISM_MULTI ||
+		    (mechanism == MECHANISM_EVENTS && (plan->raw[0] || plan->raw[1])))
+			return true;
+	}
+	return false;
+}
+
 struct plan *plan_new(const struct source_request *request, bool last_resort, GError **error)
 {
 	g_autoptr(types_t) types = kernel_types(request->kernel, error);
@@ -235,6 +280,7 @@ struct plan *plan_new(const struct source_request *request, bool last_resort, GE
 	plan->members = g_ptr_array_new_with_free_func(member_free);
 	if (!types)
 		return NULL;
+	plan->careful = needs_care(plan, request);
 	if (request->pairs)
 		found = plan_add_pair(plan, error);
 	else if (pattern_is_user(plan->name))

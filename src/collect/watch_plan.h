@@ -9,6 +9,7 @@
 enum mechanism {
 	MECHANISM_FENTRY,
 	MECHANISM_MULTI,
+	MECHANISM_KPROBE_MULTI,
 	MECHANISM_KPROBE,
 	MECHANISM_UPROBE,
 	MECHANISM_EVENTS,
@@ -42,6 +43,7 @@ struct plan {
 	GPtrArray *members;
 	GStrv skipped;
 	struct watch_config config;
+	bool careful; /* it avoids the hooks that the kernel skips under preemption */
 
 	char *path; /* of the file with the user-space functions */
 	struct pair *pair;
@@ -57,6 +59,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(plan_t, plan_free)
 
 struct member *plan_add_member(struct plan *plan, const char *name, const char *module,
 			       enum mechanism mechanism);
+/* Whether a careful plan would differ from this one. */
+bool plan_may_be_skipped(const struct plan *plan);
 void plan_skip(struct plan *plan, const char *label, const char *reason);
 size_t plan_row_size(const struct plan *plan);
 const char *mechanism_name(enum mechanism mechanism);

@@ -32,7 +32,14 @@ static struct watch_source *self_of(struct source *source)
 
 static void drain(struct source *source)
 {
-	cause_drain(self_of(source)->cause);
+	struct watch_source *self = self_of(source);
+	uint64_t misses[2];
+
+	cause_drain(self->cause);
+	if (source->outgrown || !plan_may_be_skipped(self->plan))
+		return;
+	hooks_misses(self->hooks, misses);
+	source->outgrown = misses[0] || misses[1];
 }
 
 /* Adds the watch to the snapshot, and returns the kernel's own counts, which never restart. */
@@ -148,6 +155,9 @@ static void calibrate(const struct plan *model, enum mechanism mechanism, struct
 
 	g_array_append_val(spec->pids, self);
 	spec->no_inherit = true;
+	spec->hooks = mechanism == MECHANISM_KPROBE_MULTI || (is_pair && !model->raw[0]) ?
+			      HOOKS_LOSSLESS :
+			      HOOKS_CHEAP;
 	plan = plan_new(&request, true, NULL);
 	if (plan && mechanism == MECHANISM_KPROBE) {
 		((struct member *)plan->members->pdata[0])->mechanism = mechanism;
@@ -158,7 +168,9 @@ static void calibrate(const struct plan *model, enum mechanism mechanism, struct
 		return;
 	after = time();
 	tally_read(hooks, NULL, watch);
-	cost->added = after - MIN(before, after);
+	if (!watch->total.count)
+		return;
+	cost->added = MAX(after - MIN(before, after), 1);
 	cost->floor = is_pair ? 0 : MIN(histogram_percentile(&watch->total, 50), cost->added);
 }
 
@@ -176,11 +188,14 @@ static void describe_cost(const struct plan *plan, struct health *health)
 	}
 	health->engine = names ? g_strjoinv(" and ", names) : g_strdup("bpf");
 	g_strfreev(names);
-	cost = kernel_cost(plan->kernel, mechanism_name(dearest));
+	cost = kernel_cost(plan->kernel, plan->raw[0] ? "raw" : mechanism_name(dearest));
 	if (!cost->added)
 		calibrate(plan, dearest, cost);
 	health->cost = cost->added;
 	health->floor = cost->floor;
+	if (plan->careful && !plan->path)
+		health->reason = g_strdup(
+			_("The kernel skips cheaper hooks while a task is preempted inside one."));
 	if (dearest == MECHANISM_KPROBE)
 		list_add(
 			&health->notes,
@@ -224,6 +239,11 @@ static bool open_source(struct watch_source *self, const struct source_request *
 	if (by_caller && (!self->symbols || !symbols_need_addresses(self->symbols, error)))
 		return false;
 	self->description = describe(self->plan);
+	/* The stack pointer that pairs its two ends has differed between kernels. */
+	if (strstr(self->description->health.engine, "kprobe.multi") &&
+	    !self->description->health.cost)
+		return fail(error, ERROR_UNSUPPORTED,
+			    _("kprobe.multi does not work on this kernel"));
 	self->hooks = hooks_open(self->plan, self->gate, last_resort, error);
 	if (!self->hooks)
 		return false;

@@ -8,6 +8,7 @@
 #include <malloc.h>
 #include <sys/mount.h>
 #include <sys/syscall.h>
+#include <sys/utsname.h>
 #include <sys/vfs.h>
 #include <tracefs.h>
 #include <unistd.h>
@@ -106,9 +107,9 @@ bool kernel_refusal(GError **error, int code, const char *action)
 }
 
 /* A mount that is attached nowhere: no one else sees it, and it ends with its descriptor. */
-static int mount_privately(void)
+static int mount_privately(const char *type)
 {
-	int context = fsopen("tracefs", FSOPEN_CLOEXEC), mount = -1;
+	int context = fsopen(type, FSOPEN_CLOEXEC), mount = -1;
 
 	if (context < 0)
 		return -1;
@@ -116,6 +117,25 @@ static int mount_privately(void)
 		mount = fsmount(context, FSMOUNT_CLOEXEC, 0);
 	close(context);
 	return mount;
+}
+
+bool kernel_preempts(void)
+{
+	g_autofree char *path = NULL;
+	g_autofree char *modes = NULL;
+	struct utsname system;
+	int debugfs;
+
+	if (uname(&system) != 0 || !strstr(system.version, "PREEMPT"))
+		return false;
+	/* A kernel that chooses at boot lists its modes here, with the one in force in brackets. */
+	debugfs = mount_privately("debugfs");
+	if (debugfs < 0)
+		return true;
+	path = g_strdup_printf("/proc/self/fd/%d/sched/preempt", debugfs);
+	g_file_get_contents(path, &modes, NULL, NULL);
+	close(debugfs);
+	return !modes || !(strstr(modes, "(none)") || strstr(modes, "(voluntary)"));
 }
 
 const char *kernel_tracefs(struct kernel *kernel, GError **error)
@@ -129,7 +149,7 @@ const char *kernel_tracefs(struct kernel *kernel, GError **error)
 		if (faccessat(AT_FDCWD, TRACEFS, R_OK | X_OK, AT_EACCESS) == 0)
 			kernel->tracefs = g_strdup(TRACEFS);
 	} else {
-		kernel->mount = mount_privately();
+		kernel->mount = mount_privately("tracefs");
 		if (kernel->mount >= 0)
 			kernel->tracefs = g_strdup_printf("/proc/self/fd/%d", kernel->mount);
 	}

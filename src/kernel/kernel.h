@@ -39,3 +39,8 @@ void kernel_trim(struct kernel *kernel);
 bool kernel_refusal(GError **error, int code, const char *action);
 bool kernel_has_capability(int capability);
 bool kernel_is_locked_down(void);
+/*
+ * Whether a task can be preempted inside the kernel. While one is preempted inside a trampoline's
+ * or a raw tracepoint's program, all other tasks of that CPU skip the program.
+ */
+bool kernel_preempts(void);

@@ -12,6 +12,12 @@ bool link_has_multi(struct types *types)
 	return types_enumerator(types, "bpf_attach_type", "BPF_TRACE_FEXIT_MULTI") >= 0;
 }
 
+bool link_has_exact_kprobe_multi(struct types *types)
+{
+	return types_has_member(types, "fprobe", "exit_handler") &&
+	       !types_has_member(types, "fprobe", "rethook");
+}
+
 void link_prepare_multi(struct bpf_program *program, int attach_type)
 {
 	bpf_program__set_type(program, BPF_PROG_TYPE_TRACING);
@@ -92,6 +98,19 @@ int link_create_kprobe(const struct bpf_program *program, const char *name, uint
 		       bool on_return, uint64_t cookie)
 {
 	return link_probe(program, "kprobe", name, address, -1, on_return, cookie);
+}
+
+int link_create_kprobe_multi(const struct bpf_program *program, const char **names,
+			     const uint64_t *addresses, const uint64_t *cookies, uint32_t count,
+			     bool on_return)
+{
+	LIBBPF_OPTS(bpf_link_create_opts, options,
+		    .kprobe_multi = { on_return ? BPF_F_KPROBE_MULTI_RETURN : 0, count, names,
+				      names ? NULL : (const unsigned long *)addresses,
+				      (const __u64 *)cookies });
+	int link = bpf_link_create(bpf_program__fd(program), 0, BPF_TRACE_KPROBE_MULTI, &options);
+
+	return MAX(link, -1);
 }
 
 int link_create_uprobe(const struct bpf_program *program, const char *path, uint64_t offset,

@@ -9,6 +9,7 @@
 #define KEEPS (RESTARTS_GRAPH | REHOOKS_FOCUS)
 
 static const char *const engines[] = { "auto", "bpf", "ftrace", NULL };
+static const char *const hooks[] = { "auto", "cheap", "lossless", NULL };
 static const char *const tracers[] = { "function_graph", "function", NULL };
 static const char *const graph_modes[] = { "off", "profile", "trace", NULL };
 
@@ -30,6 +31,9 @@ const struct setting settings[] = {
 	  N_("Do not follow child processes") },
 	{ "engine", 0, AT(CHOICE, engine), GROUP_TARGET, FOR_ALL, RESTARTS_ALL, "ENGINE",
 	  N_("How to measure: auto, bpf or ftrace"), .choices = engines },
+	{ "hooks", 0, AT(CHOICE, hooks), GROUP_TARGET, FOR_ALL, RESTARTS_ALL, "KIND",
+	  N_("BPF hooks that are cheap, or lossless under preemption; auto changes over when needed"),
+	  .choices = hooks },
 
 	{ "functions", 'T', AT(LIST, functions), GROUP_WATCH, FOR_LATENCY, 0, "FUNCTION",
 	  N_("Watch a function, a glob, GLOB:mod:MODULE, or PATH:SYMBOL in user space"),

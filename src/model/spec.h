@@ -12,6 +12,7 @@
 #define TIME_UNSET UINT64_MAX
 
 enum engine { ENGINE_AUTO, ENGINE_BPF, ENGINE_FTRACE };
+enum hooks_choice { HOOKS_AUTO, HOOKS_CHEAP, HOOKS_LOSSLESS };
 enum tracer { TRACER_GRAPH, TRACER_FUNCTION };
 /* A profile needs only sums, so its engine may leave out the recent trace. */
 enum graph_mode { GRAPH_OFF, GRAPH_PROFILE, GRAPH_TRACE };
@@ -29,6 +30,7 @@ struct spec {
 	bool all, no_inherit;
 	GStrv command;
 	unsigned int engine; /* enum engine */
+	unsigned int hooks; /* enum hooks_choice */
 
 	/* Each string is one watch, and is its name. */
 	GStrv functions, pairs;

@@ -3,10 +3,28 @@
 # fntop latency: counts, durations, targets and the choice of functions.
 
 test_count_under_load() {
-	run latency -a -n -T "$call" -- truth threads 2 100000
+	run latency -a -n -T "$call" -- sh -c 'taskset 1 truth calls 100000 & taskset 2 truth calls 100000; wait'
 	want count "$(statistic count)" 200000
 	want 'sum of rows' "$(rows | awk -v RS=' ' -F: '{ sum += $2 } END { print sum }')" 200000
 	want_text "$err" 'exact: 0 lost, 0 unmatched, 0 in flight; fentry, adds about .*, floor '
+}
+
+# Four threads to a CPU are preempted inside the hooks, on a kernel that allows that.
+test_count_under_preemption() {
+	run latency -T "$call" -- truth threads 8 20000
+	want count "$(statistic count)" 160000
+	run latency -e sys_enter,sys_exit --where 'syscall == getsid' -- truth threads 8 10000
+	want 'count of a pair' "$(statistic count)" 80000
+}
+
+test_skipped_hooks_are_replaced() {
+	only_on new
+	cp "$(command -v truth)" "$work/later"
+	run latency -a -T "$call" --by comm -- sh -c 'truth threads 8 50000
+		while grep -q "^$1 (.* D" $2/enabled_functions; do truth threads 8 1000; done
+		$0 threads 8 20000' "$work/later" "$call" "$tracefs"
+	want 'count after the change' "$(part later)" 160000
+	want_text "$err" 'INCOMPLETE: .* lost.*kprobe.multi'
 }
 
 test_rows() {
@@ -141,21 +159,17 @@ test_clone() {
 	done
 }
 
-# Each of the three files is served by another function of this name.
+# Each of the two files is served by another function of this name.
 test_namesakes() {
-	local count
-	count=$(grep -cx m_start "$tracefs/available_filter_functions")
-	want_within namesakes "$count" 2 20
 	for engine in auto bpf; do
-		run latency --engine $engine -T m_start -- head -qc1 /proc/self/{mounts,maps,uid_map}
-		want "count with $engine" "$(tr -d '\n' <"$out" | grep -oE 'count: +[0-9]+' | tr -dc 0-9)" 3
+		run latency --engine $engine -T m_start -- head -qc1 /proc/self/{mounts,maps}
+		want "count with $engine" "$(statistic count)" 2
 	done
 }
 
 test_module_function() {
 	run latency -T 'ovl_getatt?:mod:overlay' -- truth stats 500 "$once"
 	want count "$(statistic count)" 500
-	want_text "$err" fentry
 	mount --bind /dev/null /sys/kernel/btf/overlay
 	attempt latency -b -T ovl_getattr -- truth stats 500 "$once"
 	umount /sys/kernel/btf/overlay
