@@ -190,7 +190,7 @@ static void draw_status(struct ui *ui, struct area line)
 		draw_health(health, line);
 }
 
-/* It covers the rows above the last, so that nothing moves when it comes and goes. */
+/* It covers the status line and those above, so that nothing moves when it comes and goes. */
 static void draw_notice(const struct ui *ui, struct area area)
 {
 	g_autofree char *text = ui->notice_role == ROLE_BAD ?
@@ -228,7 +228,7 @@ const struct canvas *ui_draw(struct ui *ui, int width, int height, bool ascii)
 	views[ui->view]->draw(ui, area);
 	draw_status(ui, status);
 	if (ui->notice)
-		draw_notice(ui, (struct area){ &ui->canvas, 0, 0, width, height - 1 });
+		draw_notice(ui, (struct area){ &ui->canvas, 0, 0, width, keys.y });
 	ui->changed = false;
 	return &ui->canvas;
 }

@@ -204,7 +204,8 @@ bool ui_ascend(struct ui *ui)
 	const struct descent *descent = last_descent(ui);
 	g_autoptr(spec_t) spec = spec_copy(ui->spec);
 
-	if (!descent || descent->to != views[ui->view]->screen)
+	/* Live totals are lost on the way up, so only the screen that went down may do it. */
+	if (!descent || (descent->to != views[ui->view]->screen && !ui_reads_files(ui)))
 		return false;
 	g_strfreev(spec->roots);
 	spec->roots = g_strdupv(descent->roots);

@@ -10,6 +10,10 @@ most='(100|[5-9][0-9])\.[0-9]%'
 
 test_slow_fsync() {
 	make_disk
+	# A disk of 8 MB a second, so that the large syncs wait however slow the guest's CPU is.
+	echo +io >"$cgroup/../cgroup.subtree_control"
+	echo "$(cat "/sys/block/${disk##*/}/dev") wbps=8000000" >"$cgroup/io.max" || fail io.max
+	trap 'echo -io >"$cgroup/../cgroup.subtree_control"' EXIT
 	while truth syncs 40 disk/file; do rm disk/file; done &
 	screens <<-END
 		wait [0-9] names$
@@ -17,10 +21,10 @@ test_slow_fsync() {
 		wait Watch: fsync(.*\n)+ ext4_sync_file +\[ext4\]
 		budget 12
 		keys Space ext4 Enter
-		wait ^>ext4_sync_file +\S+ +[0-9]{3} (.*\n)+> *\S+ - \S+ms +[0-9]+ .*p99
+		wait ^>ext4_sync_file +\S+ +([4-9][0-9]|[0-9]{3}) (.*\n)+> *\S+ - \S+ms +[0-9]+ .*p99
 		print
 		keys w
-		wait ^>ext4_sync_file +\S+ +[0-9]{3} (.*\n)+ (sleeping|I/O wait) +\S+ +$most(.*\n)+>.*(jbd2|folio_wait)
+		wait ^>ext4_sync_file +\S+ +([4-9][0-9]|[0-9]{3}) (.*\n)+ (sleeping|I/O wait) +\S+ +$most(.*\n)+>.*(jbd2|folio_wait)
 		print
 		keys w
 		wait ^>ext4_sync_file(.*\n)+>.*p99

@@ -21,7 +21,7 @@ test_picker_to_save() {
 		keys Enter
 		wait Error: (.*\n)*.*vfs_read
 		keys Ctrl-U vfsread
-		wait ^>vfs_read +ssize_t vfs_read\(struct file
+		wait ^>vfs_read +ssize_t \(struct file
 		keys Enter
 		wait No call has ended yet
 		run ./reader reads 1234 1

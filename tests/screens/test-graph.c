@@ -81,6 +81,7 @@ static void test_walk_down_and_back(void)
 	g_assert_cmpstr(stage->spec->roots[0], ==, "do_fsync");
 	stage_keys(stage, "/spin Enter Esc h");
 	assert_shows(stage, "\\[1 Latency\\](.*\n)+>_raw_spin_lock");
+	assert_shows(stage, "a graph lengthens calls");
 	stage_keys(stage, "2 Esc");
 	g_assert_cmpint(stage->spec->graph, ==, GRAPH_OFF);
 	assert_shows(stage, "\\[1 Latency\\]");

@@ -156,8 +156,9 @@ static void draw(struct ui *ui, struct area area)
 	g_autofree char *title = describe_list(ui);
 
 	view_heading(&area, title,
-		     calls_have_trees(ui) ? _("with trees: the tracer lengthens these calls") :
-					    NULL);
+		     calls_have_trees(ui) && !ui_reads_files(ui) ?
+			     _("with trees: the tracer lengthens these calls") :
+			     NULL);
 	if (!sheet->rows->len) {
 		view_hint(area, explain_absence(ui));
 		return;
@@ -209,8 +210,9 @@ bool calls_request_trees(struct ui *ui)
 		return false;
 	ui->calls.of_graph = true;
 	ui->calls.range = (struct bar){ 0 };
-	ui_say(ui,
-	       _("Each call is now traced in full, which makes it much slower. Esc stops that."));
+	if (!ui_reads_files(ui))
+		ui_say(ui,
+		       _("Each call is now traced in full, which makes it much slower. Esc stops that."));
 	return true;
 }
 

@@ -272,11 +272,14 @@ static void draw_pane(struct ui *ui, const struct watch *watch, struct area area
 {
 	enum view_id pane = current_pane(ui);
 	g_autofree char *title = describe_watch(ui, watch), *remark = NULL;
+	struct area heading;
 
 	/* This also drops a zoom that belongs to another watch. */
 	ui_sheet(ui, VIEW_HISTOGRAM);
 	remark = describe_pane(ui, watch, pane);
-	view_heading(&area, title, remark);
+	heading = view_heading(&area, title, remark);
+	if (ui->snapshot->graph && !ui_reads_files(ui))
+		area_write(&heading, ROLE_WARNING, _("a graph lengthens calls"));
 	if (watch->total.count)
 		panes[pane_index(pane)].draw(ui, area);
 	else

@@ -34,12 +34,18 @@ static void paint_state(G_GNUC_UNUSED const void *context, const struct row *row
 		   _(wait_state_name(((const struct blockage *)row->item)->state)));
 }
 
-/* Every such stack begins in the scheduler, so a place is named by the frames that follow. */
+static bool is_way_out(const char *frame)
+{
+	return strstr(frame, "schedule") || g_str_has_prefix(frame, "irqentry_") ||
+	       g_str_has_prefix(frame, "asm_");
+}
+
+/* Every such stack begins with the way into the scheduler, so the frames after it name the place. */
 static char *name_place(GStrv stack)
 {
 	if (!stack || !*stack)
 		return g_strdup(_("(no stack)"));
-	while (stack[1] && strstr(*stack, "schedule"))
+	while (stack[1] && is_way_out(*stack))
 		stack++;
 	return g_strjoinv(" < ", stack);
 }

@@ -27,6 +27,8 @@ static struct figure format_number(enum unit unit, double number)
 	else if (unit == UNIT_TIME_CHANGE)
 		g_snprintf(text, sizeof(figure), "%c%s", number < 0 ? '-' : '+',
 			   text_time(size).text);
+	else if (unit == UNIT_SHARE && number > 0 && number < 0.001)
+		g_strlcpy(text, "<0.1%", sizeof(figure));
 	else if (unit == UNIT_SHARE)
 		g_snprintf(text, sizeof(figure), "%.1f%%", number * 100);
 	else if (unit == UNIT_SHARE_CHANGE && number < 9)
