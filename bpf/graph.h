@@ -96,6 +96,14 @@ static __always_inline struct graph_slot *claim_slot(__u64 owner, __u32 frame, _
 	return NULL;
 }
 
+static __always_inline void release_slot(struct graph_slot *slot)
+{
+	slot->position = PARENT_OUTSIDE;
+	slot->root_frame = 0;
+	asm volatile("" ::: "memory");
+	slot->owner = 0;
+}
+
 static __always_inline __u64 path_of(__u32 function, __u64 parent, __u64 context)
 {
 	return function | parent << NODE_PARENT_SHIFT | context << NODE_CONTEXT_SHIFT | NODE_USED;
@@ -229,9 +237,12 @@ static __always_inline __u64 graph_enter(void *context, enum hook hook)
 	/* A call in the place of the root's own shows that the root's exit was skipped. */
 	if (slot && unlikely(slot->root_frame == frame)) {
 		__sync_fetch_and_add(&state.unmatched, 1);
-		slot->owner = 0;
+		release_slot(slot);
 		slot = NULL;
 	}
+	/* This call has interrupted the hook that is taking the slot or giving it back. */
+	if (slot && unlikely(slot->position == PARENT_OUTSIDE))
+		return 0;
 	if (!slot && !(slot = begin_root(task, function, frame)))
 		return 0;
 	parent = slot->position;
@@ -258,7 +269,7 @@ static __always_inline __u64 graph_enter(void *context, enum hook hook)
 			__sync_fetch_and_add(&state.lost, 1);
 	}
 	if (unlikely(slot->position == PARENT_OUTSIDE))
-		slot->owner = 0;
+		release_slot(slot);
 	return now ? (position + 1) << TIME_BITS | (now & TIME_MASK) : 0;
 }
 
@@ -314,7 +325,7 @@ static __always_inline void graph_leave(void *context, enum hook hook, __u64 car
 	if (likely(slot && parent < PARENT_SPILLED))
 		slot->position = parent;
 	else if (slot && parent == PARENT_OUTSIDE)
-		slot->owner = 0;
+		release_slot(slot);
 }
 
 /* The includer declares the kernel's two functions for sessions, which differ between kernels. */
@@ -396,7 +407,7 @@ int graph_free(__u64 *context)
 	struct graph_slot *slot = find_slot(number_of((void *)context[0]));
 
 	if (slot) {
-		slot->owner = 0;
+		release_slot(slot);
 		__sync_fetch_and_add(&state.unmatched, 1);
 	}
 	return 0;

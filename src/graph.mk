@@ -11,6 +11,7 @@ libmodel_a_SOURCES += \
 	src/model/stacks.c
 libdecode_a_SOURCES += \
 	src/decode/decoder.c \
+	src/decode/halves.c \
 	src/decode/merger.c
 libexport_a_SOURCES += \
 	src/export/profile_text.c \

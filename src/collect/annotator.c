@@ -106,7 +106,7 @@ struct annotator *annotator_open(struct kernel *kernel, const struct spec *spec,
 	if (annotator->probes)
 		annotator->events =
 			probe_events_new(annotator->probes, lookup, take_event, annotator, error);
-	if (!annotator->events) {
+	if (!annotator->probes || !annotator->events) {
 		annotator_close(annotator);
 		return NULL;
 	}

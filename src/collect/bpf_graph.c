@@ -159,22 +159,13 @@ static void stop(struct source *source)
 		read_events(graph, UINT64_MAX);
 }
 
-/* No hook is attached, so nothing else writes. */
-static void free_slots(struct graph_state *state)
-{
-	for (struct graph_slot *slot = state->slots; slot < state->slots + GRAPH_SLOTS; slot++) {
-		state->unmatched += slot->owner != 0;
-		slot->owner = 0;
-	}
-}
-
 static bool resume(struct source *source, GError **error)
 {
 	struct bpf_graph *graph = (struct bpf_graph *)source;
 	const GPtrArray *roots = graph->selection->roots;
 	unsigned int hooked;
 
-	free_slots(graph->probes->state);
+	probes_free_slots(graph->probes);
 	if (graph->assembler)
 		assembler_break(graph->assembler);
 	hooked = probes_hook(graph->probes, roots, true, false);
@@ -249,7 +240,7 @@ static void calibrate(struct bpf_graph *graph)
 	floor = graph->events ? histogram_percentile(&graph->floor, 50) : take_floor(graph->probes);
 	graph->health.cost = hooked - MIN(hooked, bare);
 	graph->health.floor = MIN(floor, graph->health.cost);
-	free_slots(state);
+	probes_free_slots(graph->probes);
 	state->calibrating = false;
 	state->lost = state->unmatched = 0;
 }
@@ -261,8 +252,9 @@ static struct assembler *new_assembler(struct bpf_graph *graph)
 
 	g_array_set_size(spec->cpus, 0);
 	g_clear_pointer(&spec->comm, g_free);
-	return assembler_new(&(struct assembler_setup){
-		spec, .labeller = lookup_labeller(graph->lookup), .sink = graph->sink });
+	return assembler_new(&(struct assembler_setup){ spec,
+							.labeller = lookup_labeller(graph->lookup),
+							.sink = graph->sink, .forgetful = true });
 }
 
 static bool start(struct bpf_graph *graph, const struct source_request *request, GError **error)

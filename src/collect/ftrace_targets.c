@@ -52,8 +52,6 @@ static void name_threads(struct assembler *assembler)
 static bool write_threads(struct targets *targets, const GArray *tids, bool wanted, bool *grew,
 			  GError **error)
 {
-	const char *files[] = { wanted ? "set_ftrace_pid" : "set_ftrace_notrace_pid",
-				wanted ? "set_event_pid" : "set_event_notrace_pid" };
 	g_autoptr(GString) text = g_string_new(NULL);
 
 	for (unsigned int i = 0; i < tids->len; i++) {
@@ -66,11 +64,17 @@ static bool write_threads(struct targets *targets, const GArray *tids, bool want
 				       wanted && !targets->held && !targets->spec->cgroup);
 	}
 	*grew |= text->len > 0;
-	for (size_t i = 0;
-	     text->len && i <= (targets->filters_events && (wanted || targets->has_pairs)); i++)
-		if (!instance_extend(targets->instance, files[i], text->str, error))
-			return false;
-	return true;
+	if (!text->len)
+		return true;
+	if (!instance_extend(targets->instance,
+			     wanted ? "set_ftrace_pid" : "set_ftrace_notrace_pid", text->str,
+			     error))
+		return false;
+	/* The events of fntop's own threads tell of its new ones, and are dropped only where they are many. */
+	return !targets->filters_events || !(wanted || targets->has_pairs) ||
+	       instance_extend(targets->instance,
+			       wanted ? "set_event_pid" : "set_event_notrace_pid", text->str,
+			       error);
 }
 
 static void add_cgroup_threads(const char *folder, GHashTable *tids)

@@ -119,7 +119,7 @@ bool hookset_prepare(struct hookset *hookset, struct bpf_object *object, GError 
 
 static void skip(struct hookset *hookset, const struct function *function, const char *why)
 {
-	g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&hookset->lock);
+	G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&hookset->lock);
 	g_autofree char *label = function_label(function->name, function->module);
 	g_autofree char *text = g_strdup_printf("%s: %s", label, why);
 
@@ -128,7 +128,7 @@ static void skip(struct hookset *hookset, const struct function *function, const
 
 static void keep(struct hookset *hookset, struct hook hook)
 {
-	g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&hookset->lock);
+	G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&hookset->lock);
 
 	g_array_append_val(hookset->hooks, hook);
 	hookset->used[hook.kind] = true;
@@ -370,7 +370,7 @@ static uint64_t count_missed(const struct hook *hook)
 
 void hookset_report(struct hookset *hookset, struct health *health)
 {
-	g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&hookset->lock);
+	G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&hookset->lock);
 	g_autoptr(GString) engine = g_string_new(NULL);
 	struct health own = { .skipped = hookset->skipped };
 

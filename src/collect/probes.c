@@ -123,6 +123,7 @@ static bool load(struct probes *probes, const struct probes_setup *setup, GError
 	    !(probes->tracepoints[0] = attach(probes, "graph_free")) ||
 	    (setup->switches && !(probes->tracepoints[1] = attach(probes, "graph_switch"))))
 		return kernel_refusal(error, errno, _("load BPF programs"));
+	probes_free_slots(probes);
 	return true;
 }
 
@@ -160,6 +161,16 @@ void probes_close(struct probes *probes)
 	types_unref(probes->types);
 	symbols_unref(probes->symbols);
 	g_free(probes);
+}
+
+void probes_free_slots(struct probes *probes)
+{
+	struct graph_state *state = probes->state;
+
+	for (struct graph_slot *slot = state->slots; slot < state->slots + GRAPH_SLOTS; slot++) {
+		state->unmatched += slot->owner != 0;
+		*slot = (struct graph_slot){ .position = PARENT_OUTSIDE };
+	}
 }
 
 struct casting {

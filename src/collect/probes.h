@@ -32,6 +32,8 @@ struct probes {
 struct probes *probes_open(const struct probes_setup *setup, GError **error);
 void probes_close(struct probes *probes);
 
+/* While nothing is hooked: the root calls that were open become unmatched. */
+void probes_free_slots(struct probes *probes);
 /* As hookset_add(). It may be called in another thread than the one that reads the results. */
 unsigned int probes_hook(struct probes *probes, const GPtrArray *functions, bool roots, bool many);
 /* Fails, and says why, if none could be hooked. */

@@ -68,10 +68,8 @@ static bool add_event(struct recording *recording, const struct pair_end *end, G
 
 static bool add_pair_events(struct recording *recording, GError **error)
 {
-	GStrv pairs = recording->setup.pairs;
-
-	for (unsigned int i = 0; i < list_length(pairs); i++) {
-		g_autoptr(pair_t) pair = pair_parse(pairs[i], error);
+	for (char **text = recording->setup.pairs; text && *text; text++) {
+		g_autoptr(pair_t) pair = pair_parse(*text, error);
 
 		if (!pair)
 			return false;

@@ -1,13 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "decode/decoding.h"
 
+#include "decode/field.h"
+#include "decode/halves.h"
 #include "model/detail.h"
-#include "model/pair.h"
 
 #define MAX_FIELDS 5
 #define KERNEL_NAME_SIZE 16
 #define CLONE_THREAD_FLAG 0x10000
-#define TASK_STATES 0xff /* none is set for a task that could still run */
 
 /* One record of the kernel, with the fields that its kind reads. */
 struct raw {
@@ -25,17 +25,6 @@ struct kind {
 	const char *fields[MAX_FIELDS];
 };
 
-struct half {
-	enum record_kind kind;
-	unsigned int pair;
-	const struct tep_format_field *field; /* NULL: matched by thread */
-	const struct tep_format_field *device; /* a second part of the key, or NULL */
-	const struct tep_format_field
-		*state; /* if set, the half is there only for a preempted task */
-	bool per_thread; /* the thread is part of the key */
-	bool names_task; /* the key is the thread that the pair is about */
-};
-
 struct shape {
 	struct tep_event *event; /* NULL if there is no format */
 	const struct kind *kind; /* or NULL */
@@ -44,39 +33,24 @@ struct shape {
 	GArray *halves; /* struct half, the ends first */
 };
 
-static bool fits(const struct tep_format_field *field, size_t size)
-{
-	return field && field->offset >= 0 && field->size >= 0 &&
-	       (size_t)field->offset + field->size <= size;
-}
-
-static uint64_t read_field(const struct tep_format_field *field, const uint8_t *data)
-{
-	uint64_t value = tep_read_number(field->event->tep, data + field->offset, field->size);
-
-	/* The halves of a pair may hold one key in fields of different widths. */
-	return field->flags & TEP_FIELD_IS_SIGNED && field->size == 4 ? (uint64_t)(int32_t)value :
-									value;
-}
-
 bool decoder_read_field(struct tep_event *event, const char *name, const void *record, size_t size,
 			uint64_t *value)
 {
 	const struct tep_format_field *field = tep_find_any_field(event, name);
 
-	if (fits(field, size))
-		*value = read_field(field, record);
-	return fits(field, size);
+	if (field_fits(field, size))
+		*value = field_read(field, record);
+	return field_fits(field, size);
 }
 
 static bool has(const struct raw *raw, unsigned int index)
 {
-	return fits(raw->shape->fields[index], raw->size);
+	return field_fits(raw->shape->fields[index], raw->size);
 }
 
 static uint64_t number(const struct raw *raw, unsigned int index)
 {
-	return read_field(raw->shape->fields[index], raw->data);
+	return field_read(raw->shape->fields[index], raw->data);
 }
 
 /* Reads up to `count` longs of an array that runs to the end of the record. */
@@ -286,7 +260,7 @@ static void apply_kind(struct shape *shape, const struct kind *kind)
 
 		shape->fields[i] = field;
 		if (i < kind->required)
-			shape->size = MAX(shape->size, fits(field, UINT16_MAX) ?
+			shape->size = MAX(shape->size, field_fits(field, UINT16_MAX) ?
 							       (size_t)field->offset + field->size :
 							       SIZE_MAX);
 	}
@@ -312,51 +286,6 @@ static void free_shape(void *data)
 {
 	g_array_unref(((struct shape *)data)->halves);
 	g_free(data);
-}
-
-static bool add_half(struct decoder *decoder, const struct pair_end *end, struct half half,
-		     GError **error)
-{
-	struct tep_event *event = tep_find_event_by_name(decoder->tep, end->system, end->event);
-	GArray *halves;
-
-	if (!event)
-		return fail(error, ERROR_FAILED, _("there is no event '%s'"), end->event);
-	half.field = end->field ? tep_find_any_field(event, end->field) : NULL;
-	/* A record has no address of its request, but the device and sector tell as much. */
-	if (!half.field && g_strcmp0(end->field, "rq") == 0) {
-		half.field = tep_find_field(event, "sector");
-		half.device = tep_find_field(event, "dev");
-	}
-	if (half.names_task && g_strcmp0(end->field, "prev_pid") == 0)
-		half.state = tep_find_field(event, "prev_state");
-	if (end->field && (!half.field || half.field->flags & TEP_FIELD_IS_ARRAY))
-		return fail(error, ERROR_FAILED, _("the event '%s' has no number named '%s'"),
-			    end->event, end->field);
-	halves = shape_of(decoder, event->id)->halves;
-	g_array_insert_val(halves, half.kind == RECORD_END ? 0 : halves->len, half);
-	return true;
-}
-
-static bool add_pair(struct decoder *decoder, const char *text, unsigned int index, GError **error)
-{
-	g_autoptr(pair_t) pair = pair_parse(text, error);
-	const struct preset *preset = pair ? pair->preset : NULL;
-	struct half end = { RECORD_END, index, .per_thread = preset && preset->per_thread,
-			    .names_task = preset && preset->requeues };
-	struct half begin = end;
-
-	begin.kind = RECORD_BEGIN;
-	return pair && add_half(decoder, &pair->begin, begin, error) &&
-	       add_half(decoder, &pair->end, end, error) &&
-	       (!pair->also_begin.event ||
-		!tep_find_event_by_name(decoder->tep, pair->also_begin.system,
-					pair->also_begin.event) ||
-		add_half(decoder, &pair->also_begin, begin, error)) &&
-	       (!begin.names_task ||
-		add_half(decoder,
-			 &(struct pair_end){ pair->end.system, pair->end.event, "prev_pid" }, begin,
-			 error));
 }
 
 /* The shape of an entry or exit, if decode_plain_call() can read it. */
@@ -402,8 +331,12 @@ struct decoder *decoder_new(struct tep_handle *tep, struct assembler *assembler,
 			    const struct spec *spec, GStrv pairs, const struct decoder_host *host,
 			    GError **error)
 {
-	g_autoptr(decoder_t) decoder = g_new0(struct decoder, 1);
+	g_autoptr(GArray) halves = halves_find(tep, pairs, error);
+	struct decoder *decoder;
 
+	if (!halves)
+		return NULL;
+	decoder = g_new0(struct decoder, 1);
 	decoder->tep = tep;
 	decoder->assembler = assembler;
 	if (host)
@@ -416,10 +349,12 @@ struct decoder *decoder_new(struct tep_handle *tep, struct assembler *assembler,
 	decoder->text = g_string_new(NULL);
 	decoder->free = decoder->batch;
 	find_plain_layout(decoder);
-	for (unsigned int i = 0; i < list_length(pairs); i++)
-		if (!add_pair(decoder, pairs[i], i, error))
-			return NULL;
-	return g_steal_pointer(&decoder);
+	for (unsigned int i = 0; i < halves->len; i++) {
+		const struct half *half = &g_array_index(halves, struct half, i);
+
+		g_array_append_vals(shape_of(decoder, half->event)->halves, half, 1);
+	}
+	return decoder;
 }
 
 void decoder_free(struct decoder *decoder)
@@ -427,27 +362,6 @@ void decoder_free(struct decoder *decoder)
 	g_hash_table_unref(decoder->shapes);
 	g_string_free(decoder->text, true);
 	g_free(decoder);
-}
-
-static void take_half(struct decoder *decoder, const struct raw *raw, const struct half *half)
-{
-	struct record record = raw->record;
-	uint64_t thread = record.tid ? record.tid : ~record.cpu;
-
-	if ((half->field && !fits(half->field, raw->size)) ||
-	    (fits(half->state, raw->size) && read_field(half->state, raw->data) & TASK_STATES))
-		return;
-	record.kind = half->kind;
-	record.function = half->pair;
-	record.duration = half->field ? read_field(half->field, raw->data) : thread;
-	if (fits(half->device, raw->size))
-		record.duration ^= read_field(half->device, raw->data) << 36;
-	if (half->per_thread)
-		record.duration += thread << 42;
-	if (half->names_task)
-		record.tid = record.duration;
-	if (record.tid || !half->names_task)
-		emit(decoder, &record, NULL);
 }
 
 void decoder_take(struct decoder *decoder, unsigned int cpu, uint64_t time, const void *data,
@@ -471,8 +385,13 @@ void decoder_take(struct decoder *decoder, unsigned int cpu, uint64_t time, cons
 	raw.record.context = raw.data[COMMON_FLAGS];
 	raw.record.preempt_count = raw.data[COMMON_PREEMPT];
 	raw.record.tid = tep_read_number(decoder->tep, raw.data + COMMON_PID, 4);
-	for (unsigned int i = 0; i < raw.shape->halves->len; i++)
-		take_half(decoder, &raw, &g_array_index(raw.shape->halves, struct half, i));
+	for (unsigned int i = 0; i < raw.shape->halves->len; i++) {
+		struct record record = raw.record;
+
+		if (half_read(&g_array_index(raw.shape->halves, struct half, i), data, size,
+			      &record))
+			emit(decoder, &record, NULL);
+	}
 	if (raw.shape->kind)
 		raw.shape->kind->take(decoder, &raw);
 	else if (decoder->comments)

@@ -54,7 +54,8 @@ bool control_is(const char *folder, const char *file, const char *value)
 {
 	g_autofree char *current = control_read(folder, file);
 
-	return g_strcmp0(current, value) == 0;
+	/* A list of threads that have all ended reads as no list does, yet lets nothing through. */
+	return g_strcmp0(current, value) == 0 && !g_str_has_suffix(file, "_pid");
 }
 
 bool control_exists(const char *folder, const char *file)

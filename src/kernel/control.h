@@ -6,6 +6,7 @@
 
 /* Words with one space between them; lists are sorted. NULL if the file cannot be read. */
 char *control_read(const char *folder, const char *file);
+/* Whether it is certain that writing `value` would change nothing. */
 bool control_is(const char *folder, const char *file, const char *value);
 bool control_exists(const char *folder, const char *file);
 /* Replaces the content. `value` must be fntop's own text or the kernel's, never a user's. */

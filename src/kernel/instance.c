@@ -308,7 +308,8 @@ bool instance_add_event(struct instance *instance, struct tep_handle *tep, const
 		return true;
 	if (!system || strchr(system, '/') || strchr(name, '/') ||
 	    !parse_format(instance->tracefs, tep, system, name)) {
-		system = found = find_system(instance, system, name, error);
+		found = find_system(instance, system, name, error);
+		system = found;
 		if (!system)
 			return false;
 		if (!parse_format(instance->tracefs, tep, system, name))

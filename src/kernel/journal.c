@@ -57,7 +57,7 @@ static bool undo(GKeyFile *entries, const char *tracefs, const char *file)
 	g_autofree char *found = g_key_file_get_string(entries, file, "found", NULL);
 	g_autofree char *current = found ? control_read(tracefs, file) : NULL;
 
-	return !current || !is_ours(entries, file, current) || g_str_equal(found, current) ||
+	return !current || !is_ours(entries, file, current) || control_is(tracefs, file, found) ||
 	       control_write(tracefs, file, found, NULL);
 }
 

@@ -157,13 +157,15 @@ void ring_close(struct ring *ring)
 const void *ring_next(void *data, unsigned int cpu, size_t *size)
 {
 	struct ring *ring = data;
-	ssize_t length;
+	ssize_t length = 0;
 
 	if (ring->pipes[cpu] < 0)
 		return NULL;
 	if (!ring->subbuffers[cpu])
 		ring->subbuffers[cpu] = g_malloc(ring->subbuffer_size);
-	length = read(ring->pipes[cpu], ring->subbuffers[cpu], ring->subbuffer_size);
+	/* 0 is no end: the read has met a writer that was turning the page. */
+	for (int tries = 0; !length && tries < 3; tries++)
+		length = read(ring->pipes[cpu], ring->subbuffers[cpu], ring->subbuffer_size);
 	*size = length;
 	return length > 0 ? ring->subbuffers[cpu] : NULL;
 }

@@ -29,6 +29,7 @@ struct assembler *assembler_new(const struct assembler_setup *setup)
 	assembler->threads = g_hash_table_new_full(NULL, NULL, NULL, free_thread);
 	assembler->sweep_at = FIRST_SWEEP;
 	assembler->lone_exits = setup->lone_exits;
+	assembler->forgetful = setup->forgetful;
 	assembler->admit_others = !setup->listed;
 	return assembler;
 }
@@ -49,6 +50,14 @@ void assembler_free(struct assembler *assembler)
 	g_free(assembler);
 }
 
+/* Such a thread's end will not be told, but nothing is lost by forgetting it. */
+static bool is_dispensable(const struct assembler *assembler, const struct thread *thread)
+{
+	return thread->tid && thread->top == thread->frames &&
+	       thread->admission == ADMISSION_DEFAULT &&
+	       (assembler->forgetful || !assembler->admit_others);
+}
+
 /* A task makes calls for a while after it has announced its end, so it outlives one sweep. */
 static void sweep(struct assembler *assembler)
 {
@@ -58,9 +67,10 @@ static void sweep(struct assembler *assembler)
 
 	for_each_thread(thread, iterator, assembler)
 	{
-		if (!thread->ended) {
+		if (thread == assembler->current ||
+		    (!thread->ended && !is_dispensable(assembler, thread))) {
 			living++;
-		} else if (++thread->ended > 2) {
+		} else if (!thread->ended || ++thread->ended > 2) {
 			assembler_unwind(assembler, thread, 0);
 			g_hash_table_iter_remove(&iterator);
 		}

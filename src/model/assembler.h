@@ -15,6 +15,7 @@ struct assembler_setup {
 	struct labeller labeller; /* asked once for each key */
 	const struct line_sink *sink; /* or NULL */
 	bool lone_exits; /* an exit without its entry counts, as in a file that starts mid-call */
+	bool forgetful; /* a thread is named again before each root call, and none is said to end */
 	bool listed; /* only admitted threads count */
 };
 

@@ -14,7 +14,8 @@ struct assembler {
 	struct line_sink sink;
 	GHashTable *threads;
 	unsigned int sweep_at; /* a number of threads */
-	bool lone_exits, admit_others;
+	struct thread *current; /* whose records are being fed */
+	bool lone_exits, forgetful, admit_others;
 	uint64_t origin;
 	uint64_t lost, unmatched;
 };

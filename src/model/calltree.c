@@ -105,7 +105,8 @@ static struct node *find_node(struct calltree *tree, const struct node *path, bo
 
 	if (node)
 		return node;
-	if (tree->full) {
+	if (path->parent == NUMBER_SPILLED || tree->nodes->len == CALLTREE_MAX_NODES ||
+	    (path->in_interrupt && tree->interrupt_nodes == CALLTREE_MAX_INTERRUPT_NODES)) {
 		if (!path->callee->spilled[nested])
 			path->callee->spilled[nested] = node_new(path, NUMBER_SPILLED);
 		return path->callee->spilled[nested];
@@ -113,7 +114,9 @@ static struct node *find_node(struct calltree *tree, const struct node *path, bo
 	node = node_new(path, tree->nodes->len);
 	g_ptr_array_add(tree->nodes, node);
 	g_hash_table_add(tree->by_path, node);
-	tree->full = tree->nodes->len == CALLTREE_MAX_NODES;
+	tree->interrupt_nodes += path->in_interrupt;
+	tree->full |= tree->nodes->len == CALLTREE_MAX_NODES ||
+		      tree->interrupt_nodes == CALLTREE_MAX_INTERRUPT_NODES;
 	return node;
 }
 
@@ -145,6 +148,7 @@ struct step calltree_step(struct calltree *tree, uint64_t function, const struct
 			.parent = origin->level ? origin->node->tag >> TAG_SHIFT : NODE_NONE,
 			.callee = callee,
 			.interrupt = interrupt && origin->level,
+			.in_interrupt = origin->node->interrupt || origin->node->in_interrupt,
 			.masked = origin->context & CONTEXT_MASKED,
 		};
 
@@ -242,6 +246,10 @@ void calltree_report(const struct calltree *tree, struct graph *graph)
 			place_function(graph, places, callee);
 	graph_sum_nodes(graph);
 	if (tree->full)
-		list_add(&graph->health.notes,
-			 _("The call tree is full: calls on new paths count in the table only."));
+		list_add(
+			&graph->health.notes,
+			tree->nodes->len < CALLTREE_MAX_NODES &&
+					tree->interrupt_nodes == CALLTREE_MAX_INTERRUPT_NODES ?
+				_("The calls inside some interrupts are in the table, but not in the tree.") :
+				_("The call tree is full: calls on new paths count in the table only."));
 }

@@ -8,6 +8,8 @@
 
 /* Calls on further paths still count in their function's row. */
 #define CALLTREE_MAX_NODES 65536
+/* Interrupts strike everywhere, and the copies of their paths must not crowd out the rest. */
+#define CALLTREE_MAX_INTERRUPT_NODES 16384
 #define CALLTREE_CACHE_BITS 14
 #define CONTEXT_MASKED 0x01
 #define CONTEXT_INTERRUPT (CONTEXT_HARDIRQ | CONTEXT_SOFTIRQ | CONTEXT_NMI)
@@ -27,6 +29,7 @@ struct node {
 	uint32_t parent; /* a number */
 	struct callee *callee;
 	bool interrupt, masked;
+	bool in_interrupt; /* below such a node */
 };
 
 enum { STEP_COUNTED = 1, STEP_INTERRUPT = 2 };
@@ -55,7 +58,8 @@ struct calltree {
 	GHashTable *by_key, *by_label, *by_path;
 	GPtrArray *nodes;
 	struct node outside, hidden;
-	bool full;
+	unsigned int interrupt_nodes;
+	bool full; /* a call may find no room */
 	uint32_t tags[1 << CALLTREE_CACHE_BITS];
 	struct step cache[1 << CALLTREE_CACHE_BITS];
 };

@@ -88,13 +88,23 @@ HOT const struct step *cached_step(const struct calltree *tree, const struct fra
 		       NULL;
 }
 
+/*
+ * Some kernels lower the depth before they record an exit. An interrupt that comes just then has
+ * the depth of the call that it interrupts.
+ */
+static bool cuts_in(const struct frame *top, const struct record *entry)
+{
+	return top->depth == entry->depth && entry->context & (CONTEXT_MASKED | CONTEXT_NMI) &&
+	       top->step.function != entry->function;
+}
+
 static void enter(struct assembler *assembler, struct thread *thread, const struct record *entry,
 		  bool counts)
 {
 	const struct step *step;
 	struct step found;
 
-	if (thread->top->depth >= entry->depth)
+	if (thread->top->depth >= entry->depth && !cuts_in(thread->top, entry))
 		assembler_unwind(assembler, thread, entry->depth);
 	if (thread->top == thread->last && !grow_stack(assembler, thread))
 		return;
@@ -241,7 +251,6 @@ static void switch_threads(struct assembler *assembler, struct thread *thread,
 	thread->left = record->time;
 	if (!shown && !assembler->spec->nosleep_time)
 		return;
-	thread->ended = MIN(thread->ended, 1); /* the next line must not sweep it away */
 	next = assembler_thread(assembler, record->function, record->cpu);
 	if (shown) {
 		const char *name = next->tid ? thread_name(next) : "<idle>";
@@ -371,6 +380,7 @@ static const struct record *feed_run(struct assembler *assembler, const struct r
 	bool plain = counts && !assembler->scribe && !assembler->meter &&
 		     !assembler->spec->thresh && !assembler->spec->nosleep_time;
 
+	assembler->current = thread;
 	if (!thread->frames)
 		grow_stack(assembler, thread);
 	while (record < end && is_from(record, tid, cpu)) {

@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC2154,SC2016,SC2034 # lib.sh has the variables
+# shellcheck shell=bash disable=SC2154,SC2086,SC2015,SC2016,SC2034 # lib.sh has the variables
 # The ftrace engine. Hooking every function is slow under emulation, so most tests pass -T.
 
 # profiled FUNCTION COLUMN: a figure of the profile in $out, by the column's number.

@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC2154,SC2016 # lib.sh has the variables
+# shellcheck shell=bash disable=SC2154,SC2086,SC2015,SC2016 # lib.sh has the variables
 # The BPF graph engine, --light, and values.
 
 count_of() { awk -v name="$1" '!/^#/ && $5 == name { print $4 }' "$out"; }

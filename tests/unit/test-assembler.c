@@ -64,6 +64,24 @@ static void test_lone_exits(void)
 	g_assert_cmpuint(snapshot->graph->health.unmatched, ==, 0);
 }
 
+static void test_interrupt_before_an_exit(void)
+{
+	static const struct record records[] = {
+		{ RECORD_ENTRY, .function = 1 },
+		{ RECORD_ENTRY, CONTEXT_MASKED | CONTEXT_HARDIRQ, .function = 2 },
+		{ RECORD_EXIT, CONTEXT_MASKED | CONTEXT_HARDIRQ, .function = 2, .duration = 4 },
+		{ RECORD_EXIT, .function = 1, .duration = 9 },
+	};
+	g_autoptr(spec_t) spec = script_spec("");
+	g_autoptr(assembler_t) assembler = assembler_for(spec, false);
+	g_autoptr(snapshot_t) snapshot = NULL;
+
+	assembler_feed(assembler, records, G_N_ELEMENTS(records));
+	snapshot = script_report(assembler);
+	g_assert_cmpuint(script_tally(snapshot->graph, "a").self, ==, 5);
+	g_assert_cmpuint(snapshot->graph->health.unmatched, ==, 0);
+}
+
 static void test_net(void)
 {
 	/* A hook costs 10, of which 4 lie inside its call. a itself takes 100, b 20 and c 5. */
@@ -198,6 +216,7 @@ int main(int argc, char **argv)
 
 		g_test_add_data_func(path, &examples[i], test_example);
 	}
+	g_test_add_func("/assembler/interrupt-before-an-exit", test_interrupt_before_an_exit);
 	g_test_add_func("/assembler/lone-exits", test_lone_exits);
 	g_test_add_func("/assembler/threads-that-count", test_threads_that_count);
 	g_test_add_func("/assembler/watches", test_watches);
