@@ -10,8 +10,8 @@
 
 #define MAX_QUEUED 131072
 #define MAX_HOOKED 4096
-#define SINGLES_AT_ONCE 12
-#define RECENT (200 * NS_PER_MS)
+#define SINGLES_AT_ONCE 3
+#define RECENT (100 * NS_PER_MS)
 
 struct queued {
 	size_t size;
@@ -28,7 +28,14 @@ struct queue {
 struct candidate {
 	uint64_t function, seen;
 	uint16_t depth;
-	bool machinery, offered;
+	bool machinery, offered, recent;
+	bool has_result, succeeded; /* the latter, when last seen */
+	bool cleared; /* it last ran inside a call that does not fail */
+};
+
+/* Each is one more than the depth of an open call of that kind, or 0. */
+struct outlook {
+	int machinery, success;
 };
 
 struct annotator {
@@ -40,11 +47,12 @@ struct annotator {
 	size_t queued;
 	GHashTable *candidates; /* by address */
 	GPtrArray *waiting; /* the candidates that are not yet hooked */
-	int *machinery; /* for each CPU: one more than the depth of the hook that runs there, or 0 */
+	struct outlook *outlooks; /* for each CPU */
+	uint64_t latest; /* when a candidate was last seen */
 	unsigned int cpus;
 	unsigned int contexts; /* a bit for each context in which a root has run */
 	unsigned int hooked;
-	bool has_multi;
+	bool has_multi, errors;
 	struct errand errand;
 	GHashTable *batch; /* the labels that the errand is to hook */
 };
@@ -96,7 +104,8 @@ struct annotator *annotator_open(struct kernel *kernel, const struct spec *spec,
 	annotator->candidates = g_hash_table_new_full(NULL, NULL, NULL, g_free);
 	annotator->waiting = g_ptr_array_new();
 	annotator->cpus = MAX(libbpf_num_possible_cpus(), 1);
-	annotator->machinery = g_new0(int, annotator->cpus);
+	annotator->errors = spec->errors;
+	annotator->outlooks = g_new0(struct outlook, annotator->cpus);
 	annotator->contexts = 1;
 	annotator->batch = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	annotator->probes =
@@ -134,7 +143,7 @@ void annotator_close(struct annotator *annotator)
 	g_hash_table_unref(annotator->candidates);
 	g_ptr_array_unref(annotator->waiting);
 	g_hash_table_unref(annotator->batch);
-	g_free(annotator->machinery);
+	g_free(annotator->outlooks);
 	g_free(annotator);
 }
 
@@ -174,9 +183,11 @@ static struct candidate *find_candidate(struct annotator *annotator, uint64_t fu
 
 	if (!candidate) {
 		const struct symbol *symbol = lookup_symbol(annotator->lookup, function);
+		const struct prototype *prototype = lookup_prototype(annotator->lookup, function);
 
 		candidate = g_new0(struct candidate, 1);
 		candidate->function = function;
+		candidate->has_result = !prototype || prototype->result.kind != VALUE_VOID;
 		candidate->machinery = !symbol || probe_events_is_machinery(symbol->name);
 		g_hash_table_insert(annotator->candidates, GSIZE_TO_POINTER(function), candidate);
 	}
@@ -189,7 +200,8 @@ static struct candidate *find_candidate(struct annotator *annotator, uint64_t fu
  */
 static bool observe(struct annotator *annotator, const struct record *record)
 {
-	int *machinery = &annotator->machinery[record->cpu % annotator->cpus];
+	struct outlook *outlook = &annotator->outlooks[record->cpu % annotator->cpus];
+	int *machinery = &outlook->machinery;
 	unsigned int context = record->context & (CONTEXT_MASKED | GRAPH_HARDIRQ | GRAPH_SOFTIRQ);
 	struct candidate *candidate;
 
@@ -209,8 +221,11 @@ static bool observe(struct annotator *annotator, const struct record *record)
 		if (!candidate->offered)
 			g_ptr_array_add(annotator->waiting, candidate);
 		candidate->offered = true;
-		candidate->seen = record->time / RECENT;
+		candidate->seen = annotator->latest = record->time;
 		candidate->depth = record->depth;
+		candidate->cleared = outlook->success && record->depth >= outlook->success;
+		if (!candidate->cleared)
+			outlook->success = candidate->succeeded ? record->depth + 1 : 0;
 	}
 	return !candidate->machinery;
 }
@@ -254,6 +269,9 @@ bool annotator_detail(struct annotator *annotator, const struct record *record,
 		partner = g_steal_pointer(&queue->passed);
 		memcpy(&queue->claimed, partner, partner->size + offsetof(struct queued, event));
 		probe_events_detail(annotator->events, &partner->event.head, partner->size, detail);
+		if (annotator->errors && record->depth && detail->marks & MARK_RESULT)
+			find_candidate(annotator, record->function)->succeeded =
+				!(detail->marks & MARK_FAILED);
 	}
 	return true;
 }
@@ -268,23 +286,28 @@ static void hook_batch(void *data)
 	probes_hook(annotator->probes, functions, false, true);
 }
 
-/* The last come first: what runs now, and of that what is nearest to the root. */
+/* The last come first: what runs now, has a result, may explain an error, and is near the root. */
 static int by_urgency(const void *a, const void *b)
 {
 	const struct candidate *first = *(void *const *)a, *second = *(void *const *)b;
 
-	if (first->seen != second->seen)
-		return first->seen < second->seen ? -1 : 1;
+	if (first->recent != second->recent)
+		return first->recent - second->recent;
+	if (first->has_result != second->has_result)
+		return first->has_result - second->has_result;
+	if (first->cleared != second->cleared)
+		return second->cleared - first->cleared;
 	return second->depth - first->depth;
 }
 
-static bool has_wanted_values(struct annotator *annotator, uint64_t function)
+static bool has_wanted_values(struct annotator *annotator, const struct candidate *candidate)
 {
 	const struct graph_config *config = &annotator->probes->config;
-	const struct prototype *prototype = lookup_prototype(annotator->lookup, function);
+	const struct prototype *prototype =
+		lookup_prototype(annotator->lookup, candidate->function);
 
 	return config->callers || (config->arguments && prototype && prototype->count) ||
-	       (config->results && (!prototype || prototype->result.kind != VALUE_VOID));
+	       (config->results && candidate->has_result);
 }
 
 void annotator_learn(struct annotator *annotator)
@@ -295,13 +318,18 @@ void annotator_learn(struct annotator *annotator)
 	if (errand_is_busy(&annotator->errand) || !waiting->len || !room)
 		return;
 	g_hash_table_remove_all(annotator->batch);
+	for (unsigned int i = 0; i < waiting->len; i++) {
+		struct candidate *candidate = waiting->pdata[i];
+
+		candidate->recent = candidate->seen + RECENT >= annotator->latest;
+	}
 	g_ptr_array_sort(waiting, by_urgency);
 	while (waiting->len && g_hash_table_size(annotator->batch) < room) {
 		const struct candidate *candidate =
 			g_ptr_array_steal_index_fast(waiting, waiting->len - 1);
 		const struct symbol *symbol = lookup_symbol(annotator->lookup, candidate->function);
 
-		if (symbol && has_wanted_values(annotator, candidate->function))
+		if (symbol && has_wanted_values(annotator, candidate))
 			g_hash_table_add(annotator->batch,
 					 function_label(symbol->name, symbol->module));
 	}

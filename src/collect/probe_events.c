@@ -110,14 +110,14 @@ bool probe_events_is_machinery(const char *name)
 	return false;
 }
 
-/* The stack starts inside the hook, and some unwinders show the hooked function's own start. */
+/* The stack starts inside the hook, and some unwinders show the start of a hooked function. */
 static const char *find_caller(struct lookup *lookup, const struct graph_long_event *event)
 {
 	for (unsigned int i = 0; i < GRAPH_FRAMES && event->frames[i]; i++) {
 		const struct symbol *symbol = lookup_symbol(lookup, event->frames[i]);
 
 		if (symbol && !probe_events_is_machinery(symbol->name) &&
-		    event->frames[i] - event->head.function >= HOOK_SIZE)
+		    event->frames[i] - symbol->address >= HOOK_SIZE)
 			return lookup_place(lookup, event->frames[i], true);
 	}
 	return NULL;

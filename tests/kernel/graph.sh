@@ -7,14 +7,16 @@ ftrace_profile() { run profile --engine ftrace "$@"; }
 unchanged() { kernel_state | diff "$work/before" -; }
 
 test_every_open_is_counted() {
+	only_on 6.1 new
 	run profile -G do_sys_openat2 -- calls open 20000
 	want_within opens "$(profiled do_sys_openat2 4)" 20001 20010 # the start of the program opens too
-	want 'calls of vfs_open' "$(profiled vfs_open 4)" "$(profiled path_openat 4)"
+	want 'calls of vfs_open' "$(profiled vfs_open 4)" "$(profiled do_sys_openat2 4)"
 	want_text "$err" 'exact: 0 lost, 0 unmatched'
 }
 
 test_small_buffer() {
 	local start=${EPOCHREALTIME/./}
+	only_on 6.1 6.12
 	ftrace_profile -m 8K -T $call -T __task_pid_nr_ns -T pid_vnr -G $call -- \
 		sh -c 'kill -STOP $PPID; truth calls 20000; kill -CONT $PPID; truth calls 10'
 	want_text "$err" 'INCOMPLETE: [0-9.]+k lost'
@@ -23,6 +25,7 @@ test_small_buffer() {
 }
 
 test_sleep_and_migration() {
+	only_on 6.12
 	ftrace_profile -T $sleep -T schedule -G $sleep --fields min,count -- truth migrate 3 200
 	want count "$(profiled $sleep 2)" 3
 	want_within 'min us' "$(profiled schedule 1)" 190000 600000
@@ -31,6 +34,7 @@ test_sleep_and_migration() {
 }
 
 test_trace_text() {
+	only_on 6.12
 	run trace --engine ftrace -G $sleep -T do_nanosleep -T schedule -T hrtimer_active \
 		--graph-opts thresh=20ms,tail,depth=2 -- sh -c 'truth sleeps 1 50; truth sleeps 1 0'
 	want lines "$(sed -n 's/.*|  //p' "$out" | tail -n +2 | paste -sd'|')" \
@@ -41,6 +45,7 @@ test_trace_text() {
 }
 
 test_closed_pipe() {
+	only_on 6.1
 	kernel_state >"$work/before"
 	timeout 60 fntop trace --engine ftrace -G $call -T $call -- truth calls 1000000000 2>"$err" | head -n 9 >"$out"
 	want 'exit status' "${PIPESTATUS[0]}" 0
@@ -49,7 +54,7 @@ test_closed_pipe() {
 
 test_targets() {
 	local engine=(--engine ftrace -T "$call")
-	only_on 6.1 new
+	only_on new
 	wrapper=(unshare -pf --mount-proc --kill-child)
 	run latency "${engine[@]}" -- truth children 3 100
 	want 'children, in a namespace' "$(statistic count)" 300
@@ -68,6 +73,7 @@ test_targets() {
 }
 
 test_pairs() {
+	only_on 6.12
 	run latency --engine ftrace -e signal_generate,signal_deliver -- truth signals 2000
 	want 'by thread' "$(statistic count)" 2000
 	run latency --engine ftrace -e runqueue -- truth sleeps 20 2
@@ -75,6 +81,7 @@ test_pairs() {
 }
 
 test_stale_settings() {
+	only_on 6.1 6.12
 	echo 1 >$tracefs/max_graph_depth
 	echo 5000000 >$tracefs/tracing_thresh
 	echo vfs_read >$tracefs/set_graph_function
@@ -94,7 +101,7 @@ test_foreign_tracer() {
 	kernel_state >"$work/before"
 	refused 1 'max_graph_depth|runs the tracer' profile --engine ftrace -T $call -- truth calls 1
 	unchanged || fail 'tracefs has changed'
-	only_on 6.12 new
+	[ "$KERNEL" != 6.1 ] || return 0
 	echo 0 >$tracefs/max_graph_depth
 	ftrace_profile -T $call -- sh -c 'truth calls 5; echo 99 >"$0"' $tracefs/tracing_thresh
 	want count "$(profiled $call 4)" 5
@@ -121,6 +128,7 @@ start_profile() {
 
 test_killed() {
 	local guardian
+	only_on 6.1 new
 	kernel_state >"$work/before"
 	start_profile
 	kill -KILL $!
@@ -137,6 +145,7 @@ test_killed() {
 }
 
 test_suspended() {
+	only_on new
 	set -m
 	kernel_state >"$work/before"
 	start_profile

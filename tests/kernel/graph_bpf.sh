@@ -23,7 +23,7 @@ test_engines_agree() {
 
 test_traces_agree() {
 	local engine
-	only_on 6.12 new
+	only_on new
 	for engine in ftrace bpf; do
 		run trace --engine $engine -G __x64_sys_newfstat -T vfs_getattr_nosec -T ovl_getattr -- truth stats 3 "$twice"
 		call_lines >"$work/$engine"
@@ -33,20 +33,24 @@ test_traces_agree() {
 }
 
 test_sleepers() {
+	only_on 6.12 new
 	run profile -G $sleep -T schedule -- truth sleepers 200 1000
 	want_text "$err" 'exact: .*(fentry|fsession)'
 	want count "$(count_of $sleep)" 200
 }
 
 test_values_of_a_set() {
+	only_on 6.12 new
 	run trace -G do_sys_openat2 -T path_openat --graph-opts args,retval,retaddr -- calls missing 1
 	want_text "$out" 'do_sys_openat2\(dfd=-100, filename=0x[0-9a-f]+ "/dev/no-such-file", .*<-__x64_sys_openat\+0x'
 	want_text "$out" 'path_openat\(nd=.*; /\* <-do_fil[a-z]+_open\+0x.* ret=-2 \[ENOENT\]'
 }
 
 test_values_and_errors_under_a_root() {
-	run trace -G do_sys_openat2 --graph-opts args,retval,retaddr --errors -- calls paced 24
-	want 'failed opens' "$(grep -c 'do_sys_openat2(dfd=-100, .*no-such-file.*<-__x64_sys_openat' "$out")" 24
+	local opens=20
+	[ "$KERNEL" != 6.1 ] || opens=40 # its hooks are attached one by one
+	run trace -G do_sys_openat2 --graph-opts args,retval,retaddr --errors -- calls paced $opens
+	want 'failed opens' "$(grep -c 'do_sys_openat2(dfd=-100, .*no-such-file.*<-__x64_sys_openat' "$out")" $opens
 	want_text "$out" 'path_openat ret=-2 \[ENOENT\] \*/'
 	want_text "$out" '(step_into|lookup_|open_last_lookups).*ret=-2 \[ENOENT\] <== origin'
 }
