@@ -123,7 +123,8 @@ struct annotator *annotator_open(struct kernel *kernel, const struct spec *spec,
 	annotator->has_multi = hook_kinds_have_multi(&kinds);
 	if (selection->roots->len &&
 	    !probes_need(annotator->probes,
-			 probes_hook(annotator->probes, selection->roots, true, false), error)) {
+			 probes_hook(annotator->probes, selection->roots, true, HOOK_CHEAPEST),
+			 error)) {
 		annotator_close(annotator);
 		return NULL;
 	}
@@ -283,7 +284,7 @@ static void hook_batch(void *data)
 
 	for (unsigned int i = 0; i < annotator->selection->roots->len; i++)
 		g_ptr_array_remove_fast(functions, annotator->selection->roots->pdata[i]);
-	probes_hook(annotator->probes, functions, false, true);
+	probes_hook(annotator->probes, functions, false, HOOK_AS_MANY);
 }
 
 /* The last come first: what runs now, has a result, may explain an error, and is near the root. */

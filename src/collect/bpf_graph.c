@@ -22,7 +22,8 @@ struct bpf_graph {
 	struct histogram floor; /* the calls of the calibration */
 	uint64_t lost_seen, lost_before, unmatched_before;
 	uint64_t started, elapsed, flushed;
-	bool many;
+	enum hook_choice root_hook, other_hook;
+	bool may_outgrow;
 };
 
 static void take_event(void *data, const struct graph_event *event, size_t size)
@@ -96,6 +97,7 @@ static struct health read_health(struct bpf_graph *graph)
 		hookset_report(graph->probes->hookset, &health);
 	else
 		health_merge(&health, &graph->hooks);
+	graph->source.outgrown |= graph->may_outgrow && state->open && health.lost;
 	health.reason = g_strdup(graph->health.reason);
 	health.cost = graph->health.cost;
 	health.floor = graph->health.floor;
@@ -168,10 +170,10 @@ static bool resume(struct source *source, GError **error)
 	probes_free_slots(graph->probes);
 	if (graph->assembler)
 		assembler_break(graph->assembler);
-	hooked = probes_hook(graph->probes, roots, true, false);
+	hooked = probes_hook(graph->probes, roots, true, graph->root_hook);
 	if (roots->len && !probes_need(graph->probes, hooked, error))
 		return false;
-	hooked += probes_hook(graph->probes, graph->others, false, graph->many);
+	hooked += probes_hook(graph->probes, graph->others, false, graph->other_hook);
 	if (!probes_need(graph->probes, hooked, error))
 		return false;
 	graph->started = clock_now();
@@ -185,7 +187,7 @@ void bpf_graph_add(struct source *source, const GPtrArray *functions)
 
 	for (unsigned int i = 0; i < functions->len; i++)
 		g_ptr_array_add(graph->others, functions->pdata[i]);
-	probes_hook(graph->probes, functions, false, true);
+	probes_hook(graph->probes, functions, false, graph->other_hook);
 }
 
 static void close_source(struct source *source)
@@ -232,7 +234,7 @@ static void calibrate(struct bpf_graph *graph)
 	uint64_t bare = calibration_time(), hooked, floor;
 
 	state->calibrating = true;
-	probes_hook(graph->probes, probe, false, graph->many);
+	probes_hook(graph->probes, probe, false, graph->other_hook);
 	hooked = calibration_time();
 	hookset_detach(graph->probes->hookset);
 	if (graph->events)
@@ -287,6 +289,31 @@ static bool start(struct bpf_graph *graph, const struct source_request *request,
 	return true;
 }
 
+bool bpf_graph_needs_care(const struct source_request *request)
+{
+	const struct spec *spec = request->spec;
+
+	if (spec->hooks != HOOKS_AUTO || request->careful)
+		return spec->hooks != HOOKS_CHEAP;
+	return (spec->stdio || spec->light || spec_targets_command(spec)) &&
+	       (spec->tids->len != 1 || spec->pids->len) && kernel_preempts();
+}
+
+/* --light promises exact counts of the roots only, so the others may have the cheap hooks. */
+static void choose_hooks(struct bpf_graph *graph, const struct source_request *request,
+			 bool roots_only)
+{
+	bool care = bpf_graph_needs_care(request);
+
+	graph->root_hook = care ? HOOK_UNPREEMPTED : HOOK_CHEAPEST;
+	graph->other_hook =
+		roots_only || graph->others->len > HOOKSET_FEW ? HOOK_AS_MANY : HOOK_CHEAPEST;
+	if (care && (!roots_only || graph->spec->hooks == HOOKS_LOSSLESS))
+		graph->other_hook = HOOK_UNPREEMPTED;
+	graph->may_outgrow =
+		!care && !roots_only && !graph->spec->stdio && graph->spec->hooks == HOOKS_AUTO;
+}
+
 struct source *bpf_graph_open(const struct source_request *request, bool roots_only,
 			      const char *reason, GError **error)
 {
@@ -311,7 +338,7 @@ struct source *bpf_graph_open(const struct source_request *request, bool roots_o
 		     i < graph->selection->hooked->len; i++)
 			g_ptr_array_add(graph->others, graph->selection->hooked->pdata[i]);
 	}
-	graph->many = roots_only || graph->others->len > HOOKSET_FEW;
+	choose_hooks(graph, request, roots_only);
 	if (graph->lookup && start(graph, request, error))
 		return &graph->source;
 	close_source(&graph->source);

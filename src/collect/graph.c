@@ -12,6 +12,7 @@
 struct prospects {
 	bool has_bpf, has_multi;
 	bool suits_bpf; /* -T names a set that BPF can hook whole, quickly and without loss */
+	bool needs_care; /* it would, were its hooks never skipped */
 	const char *missing_value; /* that the spec wants and the kernel's graph tracer lacks */
 };
 
@@ -39,6 +40,10 @@ static bool find_prospects(const struct source_request *request, struct prospect
 		return true;
 	selection = selection_of_graph(request->kernel, spec, error);
 	prospects->suits_bpf = selection && hook_kinds_suit(&kinds, types, selection->hooked);
+	prospects->needs_care = prospects->suits_bpf && bpf_graph_needs_care(request);
+	if (prospects->needs_care)
+		prospects->suits_bpf =
+			prospects->missing_value && kinds.kprobe_session >= 0 && !request->careful;
 	return selection != NULL;
 }
 
@@ -107,7 +112,12 @@ static struct source *open_best(const struct source_request *request,
 			return source;
 		reason = refusal->message;
 	}
-	if (prospects->missing_value)
+	if (request->careful)
+		reason = _("the kernel skipped BPF hooks, so the totals have started again");
+	else if (prospects->needs_care)
+		reason = _(
+			"preemption would make the kernel skip BPF hooks; --hooks cheap accepts that");
+	else if (prospects->missing_value)
 		reason = _("ftrace finds the functions, and BPF their values");
 	source = ftrace_open_graph(request, reason, error);
 	if (source || !error || !gives_way(*error) || !request->spec->only || !prospects->has_bpf ||
@@ -150,6 +160,9 @@ struct source *source_open_graph(const struct source_request *request, GError **
 
 static const char *describe_sets(const struct hook_kinds *kinds, bool has_bpf)
 {
+	if (kinds->fsession_multi >= 0 && kernel_preempts())
+		return _(
+			"BPF (fsession.multi) on the screens or with --hooks cheap; otherwise ftrace, as preemption makes the kernel skip BPF hooks");
 	if (kinds->fsession_multi >= 0)
 		return _(
 			"BPF (fsession.multi), which costs least; ftrace if a function cannot be hooked so");

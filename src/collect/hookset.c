@@ -292,7 +292,7 @@ static unsigned int link_probes(struct hookset *hookset, const struct symbols *s
 }
 
 unsigned int hookset_add(struct hookset *hookset, const struct symbols *symbols,
-			 const GPtrArray *functions, bool many)
+			 const GPtrArray *functions, enum hook_choice choice)
 {
 	g_autoptr(GArray) multi = g_array_new(false, false, sizeof(struct target));
 	g_autoptr(GArray) singles = g_array_new(false, false, sizeof(struct target));
@@ -306,7 +306,7 @@ unsigned int hookset_add(struct hookset *hookset, const struct symbols *symbols,
 
 		if (denial)
 			skip(hookset, function, denial);
-		else if (!id)
+		else if (!id || (choice == HOOK_UNPREEMPTED && hookset->kinds.kprobe_session >= 0))
 			g_ptr_array_add(probes, (void *)function);
 		else
 			add_target(hookset->kinds.fsession_multi >= 0 && !function->module ?
@@ -317,7 +317,8 @@ unsigned int hookset_add(struct hookset *hookset, const struct symbols *symbols,
 	for (unsigned int i = 0; i < singles->len; i++) {
 		const struct target *target = &g_array_index(singles, struct target, i);
 
-		if (hookset->kinds.kprobe_session >= 0 && (many || singles->len > HOOKSET_FEW))
+		if (hookset->kinds.kprobe_session >= 0 &&
+		    (choice == HOOK_AS_MANY || singles->len > HOOKSET_FEW))
 			g_ptr_array_add(probes, (void *)target->function);
 		else
 			hooked += link_single(hookset, target);

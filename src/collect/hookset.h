@@ -23,16 +23,19 @@ bool hook_kinds_have_multi(const struct hook_kinds *kinds);
 bool hook_kinds_suit(const struct hook_kinds *kinds, struct types *types,
 		     const GPtrArray *functions);
 
+enum hook_choice {
+	HOOK_CHEAPEST,
+	HOOK_AS_MANY, /* the hook of a large set, even for a few */
+	HOOK_UNPREEMPTED, /* one that runs with preemption off, if there is any */
+};
+
 /* One thread may add while another asks for what is skipped or missed. */
 struct hookset *hookset_new(struct kernel *kernel, struct types *types);
 /* Before the object is loaded: chooses its programs. */
 bool hookset_prepare(struct hookset *hookset, struct bpf_object *object, GError **error);
-/*
- * Hooks struct function, and returns how many it could. With `many` they get the hook of a large
- * set even if they are few.
- */
+/* Hooks struct function, and returns how many it could. */
 unsigned int hookset_add(struct hookset *hookset, const struct symbols *symbols,
-			 const GPtrArray *functions, bool many);
+			 const GPtrArray *functions, enum hook_choice choice);
 void hookset_detach(struct hookset *hookset);
 void hookset_free(struct hookset *hookset);
 

@@ -196,12 +196,13 @@ static void give_role(void *data, const struct function *function, uint64_t addr
 	g_clear_pointer(&prototype, prototype_free);
 }
 
-unsigned int probes_hook(struct probes *probes, const GPtrArray *functions, bool roots, bool many)
+unsigned int probes_hook(struct probes *probes, const GPtrArray *functions, bool roots,
+			 enum hook_choice choice)
 {
 	if (roots || probes->config.arguments)
 		hookset_find_addresses(probes->symbols, functions, give_role,
 				       &(struct casting){ probes, roots });
-	return hookset_add(probes->hookset, probes->symbols, functions, many);
+	return hookset_add(probes->hookset, probes->symbols, functions, choice);
 }
 
 bool probes_need(struct probes *probes, unsigned int hooked, GError **error)

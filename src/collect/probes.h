@@ -35,7 +35,8 @@ void probes_close(struct probes *probes);
 /* While nothing is hooked: the root calls that were open become unmatched. */
 void probes_free_slots(struct probes *probes);
 /* As hookset_add(). It may be called in another thread than the one that reads the results. */
-unsigned int probes_hook(struct probes *probes, const GPtrArray *functions, bool roots, bool many);
+unsigned int probes_hook(struct probes *probes, const GPtrArray *functions, bool roots,
+			 enum hook_choice choice);
 /* Fails, and says why, if none could be hooked. */
 bool probes_need(struct probes *probes, unsigned int hooked, GError **error);
 

@@ -86,6 +86,27 @@ static void publish(struct scribe *scribe, const struct line *line, bool lasting
 		scribe->sink->write(scribe->sink->data, &slot->line);
 }
 
+/* A full draft gives up its deepest level, so that the levels that remain are whole. */
+static void shed_level(struct scribe *scribe, struct thread *thread)
+{
+	GArray *all = thread->draft->lines;
+	struct line *lines = (struct line *)all->data;
+	unsigned int kept = 0;
+
+	thread->draft_depth = 1;
+	for (unsigned int i = 0; i < all->len; i++)
+		thread->draft_depth = MAX(thread->draft_depth, lines[i].depth);
+	for (unsigned int i = 0; i < all->len; i++) {
+		if (lines[i].depth < thread->draft_depth) {
+			lines[kept] = lines[i];
+			lines[kept].serial = kept;
+			kept++;
+		}
+	}
+	scribe->drafted -= all->len - kept;
+	g_array_set_size(all, kept);
+}
+
 static void write_line(struct scribe *scribe, struct thread *thread, struct line *line)
 {
 	line->tid = thread->tid;
@@ -94,10 +115,15 @@ static void write_line(struct scribe *scribe, struct thread *thread, struct line
 		publish(scribe, line, true);
 	if (!scribe->sieve || !thread->top->step.level)
 		return;
-	if (!thread->draft)
+	if (!thread->draft) {
 		thread->draft = trace_new();
-	if (!line->depth || (thread->draft->lines->len < SCRIBE_CALL_LINES &&
-			     scribe->drafted < SCRIBE_DRAFT_LINES)) {
+		thread->draft_depth = UINT16_MAX;
+	}
+	if (line->depth && line->depth < thread->draft_depth &&
+	    (thread->draft->lines->len >= SCRIBE_CALL_LINES ||
+	     scribe->drafted >= SCRIBE_DRAFT_LINES))
+		shed_level(scribe, thread);
+	if (line->depth < thread->draft_depth) {
 		line->serial = thread->draft->lines->len;
 		trace_append(thread->draft, line);
 		scribe->drafted++;

@@ -41,6 +41,7 @@ struct thread {
 	unsigned int ended; /* 0 while it lives; then rises with each sweep */
 	GArray *strays; /* struct stray, or NULL */
 	struct trace *draft; /* the scribe's: the lines of the open root call */
+	uint16_t draft_depth; /* lines from this depth on are left out of it */
 	char name[THREAD_NAME_SIZE];
 };
 

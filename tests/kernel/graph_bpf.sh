@@ -9,7 +9,7 @@ test_engines_agree() {
 	local engine functions=(-T '__x64_sys_newfstat' -T vfs_getattr_nosec -T ovl_getattr -T "$sleep" -T schedule
 		-G __x64_sys_newfstat -G "$sleep")
 	for engine in ftrace bpf; do
-		run profile --engine $engine "${functions[@]}" -o "$work/$engine.json" -- \
+		run profile --engine $engine --hooks cheap "${functions[@]}" -o "$work/$engine.json" -- \
 			sh -c 'truth stats 300 "$0"; truth migrate 2 100' "$twice"
 		run profile -i "$work/$engine.json" --fields count -s name
 		cp "$out" "$work/$engine.counts"
@@ -34,9 +34,17 @@ test_traces_agree() {
 
 test_sleepers() {
 	only_on 6.12 new
-	run profile -G $sleep -T schedule -- truth sleepers 200 1000
-	want_text "$err" 'exact: .*(fentry|fsession)'
+	run profile --engine bpf -G $sleep -T schedule -- truth sleepers 200 1000
+	want_text "$err" 'exact: .*(fentry|session)'
 	want count "$(count_of $sleep)" 200
+}
+
+test_many_threads() {
+	only_on new
+	run profile -T $call -- truth threads 8 20000
+	want 'count by default' "$(count_of $call)" 160000
+	run profile --engine bpf -T $call -- truth threads 8 20000
+	want 'count by BPF' "$(count_of $call)" 160000
 }
 
 test_values_of_a_set() {
@@ -78,7 +86,7 @@ test_light() {
 test_unsafe_sets() {
 	local glob
 	for glob in '*lock*' '*rcu*'; do
-		run profile --engine bpf -a -T "$glob" -- sh -c 'truth threads 4 2000 & truth children 4 2000; wait'
+		run profile --engine bpf --hooks cheap -a -T "$glob" -- sh -c 'truth threads 4 2000 & truth children 4 2000; wait'
 		want_text "$err" 'not hooked: '
 		want_within rows "$(wc -l <"$out")" 2 5000
 	done

@@ -163,6 +163,20 @@ static void test_kept_calls(void)
 	g_assert_cmpuint(script_tally(graph, "a").count, ==, 3);
 }
 
+static void test_long_kept_call(void)
+{
+	g_autoptr(GString) script = g_string_new("a( b(");
+	g_autoptr(graph_t) graph = NULL;
+	const GArray *lines;
+
+	for (int i = 0; i < SCRIBE_CALL_LINES; i++)
+		g_string_append(script, " c( )");
+	graph = script_graph("slow=1ns", g_string_append(script, " ) d( 9 ) )")->str);
+	lines = ((struct call *)graph->calls->pdata[0])->trace->lines;
+	g_assert_cmpuint(lines->len, ==, 5);
+	g_assert_cmpstr(g_array_index(lines, struct line, 3).function, ==, "d");
+}
+
 /* More paths, lines and threads than it keeps: the counts must stay exact. */
 static void test_bounds(void)
 {
@@ -221,6 +235,7 @@ int main(int argc, char **argv)
 	g_test_add_func("/assembler/threads-that-count", test_threads_that_count);
 	g_test_add_func("/assembler/watches", test_watches);
 	g_test_add_func("/assembler/kept-calls", test_kept_calls);
+	g_test_add_func("/assembler/long-kept-call", test_long_kept_call);
 	g_test_add_func("/assembler/bounds", test_bounds);
 	g_test_add_func("/graph/net", test_net);
 	g_test_add_func("/graph/merge", test_merge);
