@@ -170,7 +170,16 @@ static __always_inline void read_values(void *context, enum hook hook, __u32 fun
 
 	event->began = bpf_ktime_get_ns();
 	role = bpf_map_lookup_elem(&roles, &function);
-	if (config.callers)
+	if (config.callers) {
+		__u64 address = 0;
+
+		/* Through memory, because the verifier allows no sum of the context and a variable. */
+		bpf_probe_read_kernel(&address, sizeof(address), &(void *){ context });
+		bpf_probe_read_kernel(event->returns, sizeof(event->returns),
+				      hook == HOOK_PROBE ? probe_returns(context) :
+							   trampoline_returns(address, context));
+	}
+	if (config.callers && config.unwinds)
 		bpf_get_stack(context, event->frames, sizeof(event->frames), 0);
 	if (!config.arguments)
 		return;

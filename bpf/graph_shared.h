@@ -33,6 +33,7 @@ struct graph_config {
 	__u8 events; /* write records instead of summing */
 	__u8 anywhere; /* every function is a root */
 	__u8 one_context; /* leave out the interrupts that hit a root call */
+	__u8 unwinds; /* the kernel's unwinder finds the caller of a function that has no frame yet */
 	__u8 arguments, results, callers;
 };
 
@@ -94,6 +95,8 @@ struct graph_long_event {
 	struct graph_event head;
 	__u64 began; /* when the hook began to read them */
 	__u64 arguments[GRAPH_ARGUMENTS];
+	__u64 returns
+		[2]; /* the two words where the return address lies; one may be the hook's own */
 	__u64 frames[GRAPH_FRAMES];
 	char strings[GRAPH_STRINGS][GRAPH_STRING_SIZE];
 	__u8 has_string[GRAPH_STRINGS];

@@ -61,6 +61,11 @@ static __always_inline __u32 preempt_count(struct task_struct *task)
 #define probe_frame(context) (((struct pt_regs *)(context))->rsp)
 #define probe_result(context) (((struct pt_regs *)(context))->rax)
 
+#define probe_returns(context) ((void *)probe_frame(context))
+/* A trampoline keeps the result and the frame pointer between its arguments and its return. */
+#define trampoline_returns(address, context) \
+	((void *)((address) + 8 * (bpf_get_func_arg_cnt(context) + 2)))
+
 static __always_inline void probe_arguments(const struct pt_regs *regs, __u64 *values)
 {
 	values[0] = regs->rdi;
@@ -78,6 +83,9 @@ static __always_inline __u32 preempt_count(struct task_struct *task)
 
 #define probe_frame(context) (((struct user_pt_regs *)(context))->sp)
 #define probe_result(context) (((struct user_pt_regs *)(context))->regs[0])
+
+#define probe_returns(context) (&((struct user_pt_regs *)(context))->regs[30])
+#define trampoline_returns(address, context) NULL
 
 static __always_inline void probe_arguments(const struct user_pt_regs *regs, __u64 *values)
 {

@@ -110,17 +110,26 @@ bool probe_events_is_machinery(const char *name)
 	return false;
 }
 
-/* The stack starts inside the hook, and some unwinders show the start of a hooked function. */
-static const char *find_caller(struct lookup *lookup, const struct graph_long_event *event)
+static bool is_caller(struct lookup *lookup, uint64_t address)
 {
-	for (unsigned int i = 0; i < GRAPH_FRAMES && event->frames[i]; i++) {
-		const struct symbol *symbol = lookup_symbol(lookup, event->frames[i]);
+	const struct symbol *symbol = lookup_symbol(lookup, address);
 
-		if (symbol && !probe_events_is_machinery(symbol->name) &&
-		    event->frames[i] - symbol->address >= HOOK_SIZE)
-			return lookup_place(lookup, event->frames[i], true);
+	return symbol && !probe_events_is_machinery(symbol->name) &&
+	       address - symbol->address >= HOOK_SIZE;
+}
+
+/* Another hook may have replaced the return address. Only the unwinder then knows the true one. */
+static const char *find_caller(const struct probe_events *events,
+			       const struct graph_long_event *event)
+{
+	uint64_t address = event->returns[event->returns[0] - event->head.function < HOOK_SIZE];
+
+	for (unsigned int i = 0; !is_caller(events->lookup, address); i++) {
+		if (i == GRAPH_FRAMES || !events->probes->config.unwinds)
+			return NULL;
+		address = event->frames[i];
 	}
-	return NULL;
+	return lookup_place(events->lookup, address, true);
 }
 
 bool probe_events_detail(struct probe_events *events, const struct graph_event *event, size_t size,
@@ -142,6 +151,6 @@ bool probe_events_detail(struct probe_events *events, const struct graph_event *
 		detail->text = events->text->str;
 	}
 	if (config->callers)
-		detail->caller = find_caller(events->lookup, entry);
+		detail->caller = find_caller(events, entry);
 	return true;
 }

@@ -73,6 +73,8 @@ static void configure(struct probes *probes, const struct probes_setup *setup)
 		.wake_at = ring / 8,
 		.events = setup->events,
 		.one_context = setup->one_context,
+		/* x86 has this member only when it unwinds by frame pointers. */
+		.unwinds = !types_has_member(probes->types, "unwind_state", "orig_sp"),
 		.anywhere = !spec->roots,
 		.arguments = spec->args,
 		.results = spec->retval || spec->retval_hex || spec->errors,

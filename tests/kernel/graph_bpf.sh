@@ -66,13 +66,13 @@ test_values_and_errors_under_a_root() {
 test_values_agree_with_the_kernel() {
 	local engine
 	only_on full
-	for engine in ftrace bpf; do
+	for engine in ftrace bpf 'bpf --hooks cheap'; do
 		run trace --engine $engine -G do_sys_openat2 -T do_file_open -T path_openat -T link_path_walk -T alloc_fd \
 			--graph-opts args,retval,retaddr -- calls missing 3
 		call_lines | sed -E 's/0xff[0-9a-f]{14}/POINTER/g; s/ "[^"]*"//g' >"$work/$engine"
 	done
 	want_text "$work/ftrace" 'link_path_walk.*<-path_openat.* ret=-2'
-	diff "$work"/{ftrace,bpf} || fail 'the values differ'
+	diff "$work"/{ftrace,bpf} && diff "$work"/{ftrace,'bpf --hooks cheap'} || fail 'the values differ'
 }
 
 test_light() {
