@@ -88,7 +88,8 @@ static void open_call(struct builder *builder, const struct line *line)
 	g_array_append_val(builder->open, call);
 }
 
-static void end_call(struct builder *builder, const struct line *line, enum pace pace)
+/* `hollow`: its braces hold nothing, which a call without callees would not have. */
+static void end_call(struct builder *builder, const struct line *line, enum pace pace, bool hollow)
 {
 	struct contrast_node *node;
 
@@ -97,6 +98,7 @@ static void end_call(struct builder *builder, const struct line *line, enum pace
 		return;
 	node = &g_array_index(builder->contrast->nodes, struct contrast_node,
 			      innermost(builder)->node);
+	node->cut |= hollow;
 	node->count[pace]++;
 	node->time[pace] += line->duration;
 	close_from(builder, line->depth);
@@ -114,7 +116,8 @@ static void add_call(struct builder *builder, const struct call *call)
 		if (line->function && (line->kind == LINE_ENTRY || line->kind == LINE_LEAF))
 			open_call(builder, line);
 		if (line->kind == LINE_EXIT || line->kind == LINE_LEAF)
-			end_call(builder, line, pace);
+			end_call(builder, line, pace,
+				 line->kind == LINE_EXIT && i && line[-1].kind == LINE_ENTRY);
 	}
 }
 

@@ -11,6 +11,7 @@ enum pace { PACE_FAST, PACE_SLOW, PACES };
 struct contrast_node {
 	uint32_t parent; /* an earlier node, or CONTRAST_ROOT */
 	char *function;
+	bool cut; /* some call was too long to keep its callees, so those below are incomplete */
 	uint64_t count[PACES], time[PACES]; /* summed over the kept calls of each pace */
 };
 

@@ -168,6 +168,23 @@ static void test_slow_against_fast(void)
 	assert_shows(stage, "Calls of do_fsync");
 }
 
+/* Where a long call was kept without its deepest level, that level must not look absent. */
+static void test_cut_trees_are_not_compared(void)
+{
+	g_autoptr(stage_t) stage = stage_new(UI_CALLS, PROFILE " keep=yes");
+	g_autoptr(snapshot_t) snapshot = sample_snapshot(stage->spec, 1);
+	GArray *lines = ((struct call *)snapshot->graph->calls->pdata[0])->trace->lines;
+
+	for (unsigned int i = lines->len; i--;)
+		if (g_array_index(lines, struct line, i).depth > 2)
+			g_array_remove_index(lines, i);
+	ui_set_snapshot(stage->ui, snapshot);
+	ui_key(stage->ui, "d");
+	ui_key(stage->ui, "e");
+	assert_shows(stage, "file_write_and_wait \\(g goes deeper\\)");
+	assert_hides(stage, "only in fast");
+}
+
 static void test_error_chain(void)
 {
 	g_autoptr(stage_t) stage = stage_new(UI_PROFILE, PROFILE);
@@ -203,6 +220,7 @@ int main(int argc, char **argv)
 	g_test_add_func("/screens/trace/folds", test_trace_folds);
 	g_test_add_func("/screens/trace/loss", test_loss_is_marked);
 	g_test_add_func("/screens/calls/slow-against-fast", test_slow_against_fast);
+	g_test_add_func("/screens/calls/cut-trees", test_cut_trees_are_not_compared);
 	g_test_add_func("/screens/calls/error-chain", test_error_chain);
 	return g_test_run();
 }

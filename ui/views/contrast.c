@@ -72,29 +72,47 @@ static void refresh(struct ui *ui)
 	ui->calls.contrast = calls ? contrast_new(calls, 0) : NULL;
 }
 
+static void add_nodes(struct sheet *sheet, const struct contrast *contrast)
+{
+	const struct contrast_node *nodes = (const struct contrast_node *)contrast->nodes->data;
+	g_autofree uint32_t *rows = g_new(uint32_t, contrast->nodes->len);
+	double whole = 0;
+
+	for (unsigned int i = 0; i < contrast->nodes->len; i++) {
+		const struct contrast_node *node = &nodes[i];
+		bool is_root = node->parent == CONTRAST_ROOT;
+		uint32_t parent =
+			is_root || nodes[node->parent].cut ? ROW_NONE : rows[node->parent];
+		struct row *row;
+
+		rows[i] = is_root || parent != ROW_NONE ? sheet->rows->len : ROW_NONE;
+		if (rows[i] == ROW_NONE)
+			continue;
+		if (is_root)
+			whole = fmax(whole, extra_time(contrast, node));
+		row = sheet_add(sheet,
+				row_id(is_root ? 0 : sheet_row(sheet, parent)->id, node->function),
+				node->function, node);
+		row->parent = parent;
+		row->open = is_root || extra_time(contrast, node) >= OPEN_SHARE * whole;
+	}
+}
+
+static void mark_cut(G_GNUC_UNUSED const void *context, const struct row *row, struct area area)
+{
+	if (((const struct contrast_node *)row->item)->cut)
+		area_write(&area, ROLE_FAINT, _(" (g goes deeper)"));
+}
+
 static void build(struct ui *ui, struct sheet *sheet)
 {
-	static const struct sheet_ops ops = { node_number, paint_only };
-	const struct contrast *contrast;
-	double whole = 0;
+	static const struct sheet_ops ops = { node_number, paint_only, mark_cut };
 
 	sheet_begin(sheet, &ops);
 	add_fields(sheet, fields);
 	refresh(ui);
-	contrast = ui->calls.contrast;
-	for (unsigned int i = 0; contrast && i < contrast->nodes->len; i++) {
-		const struct contrast_node *node =
-			&g_array_index(contrast->nodes, struct contrast_node, i);
-		bool is_root = node->parent == CONTRAST_ROOT;
-		uint64_t above = is_root ? 0 : sheet_row(sheet, node->parent)->id;
-		struct row *row =
-			sheet_add(sheet, row_id(above, node->function), node->function, node);
-
-		if (is_root)
-			whole = fmax(whole, extra_time(contrast, node));
-		row->parent = is_root ? ROW_NONE : node->parent;
-		row->open = is_root || extra_time(contrast, node) >= OPEN_SHARE * whole;
-	}
+	if (ui->calls.contrast)
+		add_nodes(sheet, ui->calls.contrast);
 	sheet_arrange(sheet);
 }
 
@@ -129,4 +147,15 @@ void contrast_toggle(struct ui *ui)
 		ui_show(ui, VIEW_CONTRAST);
 }
 
-const struct view contrast_view = { UI_CALLS, TAG_EXTRA, build, draw, calls_return };
+static void back(struct ui *ui)
+{
+	const GArray *descents = ui->profile.descents;
+
+	if (descents->len &&
+	    g_array_index(descents, struct descent, descents->len - 1).from == VIEW_CONTRAST)
+		ui_ascend(ui);
+	else
+		calls_return(ui);
+}
+
+const struct view contrast_view = { UI_CALLS, TAG_EXTRA, build, draw, back };

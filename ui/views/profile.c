@@ -242,7 +242,8 @@ void profile_descend(struct ui *ui)
 {
 	g_autofree char *pattern = selected_pattern(ui);
 	g_autoptr(spec_t) spec = spec_copy(ui->spec);
-	bool same_view = ui->view == VIEW_TREE || ui->view == VIEW_FLAME || ui->view == VIEW_TRACE;
+	bool same_view = ui->view == VIEW_TREE || ui->view == VIEW_FLAME ||
+			 ui->view == VIEW_TRACE || ui->view == VIEW_CONTRAST;
 
 	if (pattern && ui_set_root(ui, spec, pattern))
 		ui_descend(ui, spec, same_view ? ui->view : VIEW_PROFILE);
