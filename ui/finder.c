@@ -35,7 +35,7 @@ struct word {
 	const char *text;
 	size_t length;
 	uint64_t pairs;
-	uint32_t letter; /* its bit, if the word is a single letter */
+	uint32_t initial; /* the bit of its first letter, if that is one */
 	const char *alias; /* the end of other names that it stands for, or NULL */
 };
 
@@ -86,7 +86,7 @@ static void scan(const struct finder *finder, struct prepared *name)
 	for (; *at; at++) {
 		letters |= finder->bits[*at];
 		pairs |= pair_bit(at[0], at[1]);
-		if (*at == '_')
+		if (*at == '_' || *at == ':')
 			initials |= finder->bits[at[1]];
 	}
 	name->letters = letters;
@@ -191,8 +191,8 @@ static enum tier tier_of(const struct prepared *name, const char *module, const 
 {
 	enum tier tier = MISSING;
 
-	if (word->letter)
-		return name->initials & word->letter ? WORD_START : INSIDE;
+	if (word->length == 1 && word->initial)
+		return name->initials & word->initial ? WORD_START : INSIDE;
 	if (!loosely && !(word->pairs & ~name->pairs))
 		tier = tier_in_name(name, word);
 	if (word->alias && g_str_has_suffix(name->name, word->alias))
@@ -201,7 +201,9 @@ static enum tier tier_of(const struct prepared *name, const char *module, const 
 		return tier;
 	if (module && *module == *word->text && g_str_has_prefix(module, word->text))
 		return INSIDE;
-	return loosely && holds_in_order(name->name, word->text) ? SCATTERED : MISSING;
+	if (!loosely || word->initial & ~name->initials)
+		return MISSING;
+	return holds_in_order(name->name, word->text) ? SCATTERED : MISSING;
 }
 
 static enum tier tier_as_partner(const char *name, const char *begin, GPtrArray *partners)
@@ -285,8 +287,8 @@ static void matcher_init(struct matcher *matcher, const struct finder *finder,
 		struct word *added = &matcher->words[matcher->word_count++];
 
 		*added = (struct word){ word, strlen(word), pairs_of(word) };
-		if (added->length == 1 && g_ascii_isalpha(*word))
-			added->letter = letters_of(finder, word);
+		if (g_ascii_isalpha(*word))
+			added->initial = finder->bits[(unsigned char)*word];
 		for (size_t i = 0; i < G_N_ELEMENTS(aliases); i++) {
 			if (g_str_equal(word, aliases[i][0])) {
 				added->alias = aliases[i][1];
