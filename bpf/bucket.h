@@ -13,6 +13,13 @@
 #define BUCKET_CLAMP (1ULL << 40) /* 18 minutes; longer samples share the last bucket */
 #define BUCKET_COUNT (35 * BUCKET_STEPS + 1)
 
+/* BPF has no conditional move, and the compiler's stand-in takes two branches, not one. */
+#ifdef __bpf__
+#define BUCKET_BRANCH() asm volatile("")
+#else
+#define BUCKET_BRANCH()
+#endif
+
 /* BPF cannot count leading zeros, so this is a search that favours short calls. */
 static inline __attribute__((always_inline)) __u64 bucket_of(__u64 ns)
 {
@@ -21,6 +28,7 @@ static inline __attribute__((always_inline)) __u64 bucket_of(__u64 ns)
 #define BUCKET_HALVE(bits)                            \
 	if (ns >= (__u64)BUCKET_STEPS << (bits)) {    \
 		ns >>= (bits);                        \
+		BUCKET_BRANCH();                      \
 		base += (__u64)BUCKET_STEPS * (bits); \
 	}
 	if (__builtin_expect(ns >= BUCKET_STEPS << 8, 0)) {

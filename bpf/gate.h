@@ -49,6 +49,8 @@ static __always_inline bool gate_admits(struct task_struct *task)
 {
 	if (unlikely((__u32)task->tgid == gate.self))
 		return false;
+	if (likely(!gate.narrow))
+		return true;
 	if (gate.by_task && !gate_lists(task->pid))
 		return false;
 	if (gate.by_cpu) {

@@ -11,6 +11,7 @@
 
 struct gate_config {
 	__u32 self; /* the process whose threads never count */
+	bool narrow; /* any of the following is set */
 	bool by_task, by_cpu;
 	__u64 cgroup; /* its id, or 0 */
 	__u64 comm[2]; /* or zeros */

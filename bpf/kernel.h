@@ -43,7 +43,7 @@ struct pid {
 struct task_struct {
 	int pid, tgid;
 	unsigned int in_iowait : 1;
-	char comm[16];
+	char comm[16] __attribute__((aligned(8)));
 	struct task_struct *group_leader;
 	struct pid *thread_pid;
 	struct css_set *cgroups;

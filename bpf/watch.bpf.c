@@ -2,9 +2,9 @@
 /* The ways to attach a watch. Each supplies a key, and leaves the rest to begin() and end(). */
 #include "bpf/watch_core.h"
 
-#define BEGIN(hook, key) \
-	begin(&(struct point){ context, hook, true, bpf_get_current_task_btf() }, key)
-#define END(hook, key) end(&(struct point){ context, hook, false, NULL }, key)
+#define BEGIN(hook, plain, key) \
+	begin(&(struct point){ context, hook, true, plain, bpf_get_current_task_btf() }, key)
+#define END(hook, plain, key) end(&(struct point){ context, hook, false, plain, NULL }, key)
 
 /* A key of two parts. With 64 well-mixed bits, two calls in flight never share one in practice. */
 static __always_inline __u64 combine(__u64 first, __u64 second)
@@ -17,28 +17,42 @@ static __always_inline __u64 combine(__u64 first, __u64 second)
 SEC("?fentry")
 int trampoline_begin(__u64 *context)
 {
-	BEGIN(HOOK_TRAMPOLINE, number_of(context));
+	BEGIN(HOOK_TRAMPOLINE, false, number_of(context));
 	return 0;
 }
 
 SEC("?fexit")
 int trampoline_end(__u64 *context)
 {
-	END(HOOK_TRAMPOLINE, number_of(context));
+	END(HOOK_TRAMPOLINE, false, number_of(context));
+	return 0;
+}
+
+SEC("?fentry")
+int plain_begin(__u64 *context)
+{
+	BEGIN(HOOK_TRAMPOLINE, true, number_of(context));
+	return 0;
+}
+
+SEC("?fexit")
+int plain_end(__u64 *context)
+{
+	END(HOOK_TRAMPOLINE, true, number_of(context));
 	return 0;
 }
 
 SEC("?multi_begin")
 int multi_begin(__u64 *context)
 {
-	BEGIN(HOOK_MULTI, number_of(context));
+	BEGIN(HOOK_MULTI, false, number_of(context));
 	return 0;
 }
 
 SEC("?multi_end")
 int multi_end(__u64 *context)
 {
-	END(HOOK_MULTI, number_of(context));
+	END(HOOK_MULTI, false, number_of(context));
 	return 0;
 }
 
@@ -53,14 +67,14 @@ static __always_inline __u64 probe_key(__u64 *context, __u64 popped)
 SEC("?kprobe")
 int probe_begin(void *context)
 {
-	BEGIN(HOOK_PROBE, probe_key(context, 0));
+	BEGIN(HOOK_PROBE, false, probe_key(context, 0));
 	return 1;
 }
 
 SEC("?kretprobe")
 int probe_end(void *context)
 {
-	END(HOOK_PROBE, probe_key(context, POPPED));
+	END(HOOK_PROBE, false, probe_key(context, POPPED));
 	return 1;
 }
 
@@ -69,15 +83,15 @@ static __always_inline __u64 event_key(const struct point *point, int side)
 {
 	__u64 value[2];
 
-	if (!site.match[side].kind)
+	if (!FEATURE(site.match[side].kind))
 		return number_of(point->task);
 	read_operand(point, &site.match[side], value);
 	return combine(value[0], config.per_thread ? number_of(point->task) : value[1]);
 }
 
-static __always_inline int on_event(__u64 *context, enum hook hook, int side)
+static __always_inline int on_event(__u64 *context, enum hook hook, bool plain, int side)
 {
-	struct point point = { context, hook, true, bpf_get_current_task_btf() };
+	struct point point = { context, hook, true, plain, bpf_get_current_task_btf() };
 
 	if (side)
 		end(&point, event_key(&point, side));
@@ -89,25 +103,37 @@ static __always_inline int on_event(__u64 *context, enum hook hook, int side)
 SEC("?raw_tp")
 int raw_event_begin(void *context)
 {
-	return on_event(context, HOOK_RAW_EVENT, 0);
+	return on_event(context, HOOK_RAW_EVENT, false, 0);
 }
 
 SEC("?raw_tp")
 int raw_event_end(void *context)
 {
-	return on_event(context, HOOK_RAW_EVENT, 1);
+	return on_event(context, HOOK_RAW_EVENT, false, 1);
+}
+
+SEC("?raw_tp")
+int plain_event_begin(void *context)
+{
+	return on_event(context, HOOK_RAW_EVENT, true, 0);
+}
+
+SEC("?raw_tp")
+int plain_event_end(void *context)
+{
+	return on_event(context, HOOK_RAW_EVENT, true, 1);
 }
 
 SEC("?tracepoint")
 int event_begin(void *context)
 {
-	return on_event(context, HOOK_EVENT, 0);
+	return on_event(context, HOOK_EVENT, false, 0);
 }
 
 SEC("?tracepoint")
 int event_end(void *context)
 {
-	return on_event(context, HOOK_EVENT, 1);
+	return on_event(context, HOOK_EVENT, false, 1);
 }
 
 /* A new task may get a dead one's memory. A task can still begin things after it has exited. */
@@ -135,7 +161,8 @@ int task_free(__u64 *context)
 static __always_inline int enqueue(__u64 *context, struct task_struct *task)
 {
 	if (task->pid)
-		begin(&(struct point){ context, HOOK_SCHEDULER, true, task }, number_of(task));
+		begin(&(struct point){ context, HOOK_SCHEDULER, true, false, task },
+		      number_of(task));
 	return 0;
 }
 
@@ -167,7 +194,7 @@ int queue_run(__u64 *context)
 {
 	struct task_struct *task = (struct task_struct *)context[2];
 
-	end(&(struct point){ context, HOOK_SCHEDULER, true, task }, number_of(task));
+	end(&(struct point){ context, HOOK_SCHEDULER, true, false, task }, number_of(task));
 	return 0;
 }
 

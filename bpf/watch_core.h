@@ -72,7 +72,18 @@ static __always_inline __u32 part_of(const struct point *point)
 
 static __always_inline struct slot *home_of(__u64 key)
 {
-	return &state.slots[slot_index(key)];
+	struct slot *home = &state.slots[slot_index(key)];
+
+	barrier_var(home); /* or the compiler works it out anew at each use */
+	return home;
+}
+
+static __always_inline bool claim(struct slot *slot, __u64 key)
+{
+	__u64 found = __sync_val_compare_and_swap(&slot->key, 0, key);
+
+	barrier_var(found);
+	return !found;
 }
 
 /* The slot of a call in flight, or NULL. */
@@ -109,11 +120,11 @@ static __always_inline void forget(__u64 key, bool counted)
 static __always_inline void start(const struct point *point, struct slot *slot, bool again)
 {
 	slot->tid = point->task->pid;
-	if (config.parts > 1)
+	if (FEATURE(config.parts) > 1)
 		slot->part = site.by.kind && !site.by.at_end ? part_of(point) : 0;
-	if (config.keeps)
+	if (FEATURE(config.keeps))
 		keep_begin(point, slot);
-	if (config.waits)
+	if (FEATURE(config.waits))
 		waits_begin(point->task, slot, again);
 	slot->start = bpf_ktime_get_ns();
 }
@@ -137,17 +148,17 @@ static __always_inline void begin(const struct point *point, __u64 key)
 	struct slot *home, *slot;
 
 	if (unlikely(!gate_admits(point->task) || !passes_tests(point, false))) {
-		if (!config.keep_first)
+		if (!FEATURE(config.keep_first))
 			forget(key, counted);
 		return;
 	}
 	home = home_of(key);
-	if (likely(!home->spilled && __sync_val_compare_and_swap(&home->key, 0, key) == 0)) {
+	if (likely(!home->spilled && claim(home, key))) {
 		start(point, home, false);
 		return;
 	}
 	slot = home->key == key ? home : find_spilled(home, key);
-	if (slot && config.keep_first)
+	if (slot && FEATURE(config.keep_first))
 		return;
 	if (slot) {
 		if (counted)
@@ -155,26 +166,30 @@ static __always_inline void begin(const struct point *point, __u64 key)
 		start(point, slot, true);
 		return;
 	}
-	slot = __sync_val_compare_and_swap(&home->key, 0, key) ? add_spilled(home, key) : home;
+	slot = claim(home, key) ? home : add_spilled(home, key);
 	if (slot)
 		start(point, slot, false);
 }
 
-static __always_inline void add(__u64 *cell, __u64 amount)
+static __always_inline void add(const struct point *point, __u64 *cell, __u64 amount)
 {
 	/* The kernel never runs one program twice at once on a CPU. */
-	if (config.shared)
+	if (FEATURE(config.shared))
 		__sync_fetch_and_add(cell, amount);
 	else
 		*cell += amount;
 }
 
-static __always_inline void raise_to(__u64 *cell, __u64 value)
+static __always_inline void raise_to(const struct point *point, __u64 *cell, __u64 value)
 {
 	__u64 seen = *cell;
 
 	if (likely(value <= seen))
 		return;
+	if (point->plain) {
+		*cell = value;
+		return;
+	}
 	for (int tries = 0; tries < 4; tries++) {
 		__u64 found = __sync_val_compare_and_swap(cell, seen, value);
 
@@ -184,33 +199,33 @@ static __always_inline void raise_to(__u64 *cell, __u64 value)
 	}
 }
 
-static __always_inline void add_sample(struct row *row, __u64 duration)
+static __always_inline void add_sample(const struct point *point, struct row *row, __u64 duration)
 {
 	__u64 bucket = bucket_of(duration);
 
 	barrier_var(bucket); /* older verifiers cannot work its bound out */
-	raise_to(&row->max, duration);
-	raise_to(&row->inverted_min, ~duration);
-	add(&row->sum, duration);
-	if (config.linear_rows) {
+	raise_to(point, &row->max, duration);
+	raise_to(point, &row->inverted_min, ~duration);
+	add(point, &row->sum, duration);
+	if (FEATURE(config.linear_rows)) {
 		__u64 index = linear_row_of(duration, config.linear_range, config.linear_min,
 					    config.linear_max);
 
 		barrier_var(index);
 		if (index < config.linear_rows)
-			add(&row->linear[index], 1);
+			add(point, &row->linear[index], 1);
 	}
 	if (likely(bucket < BUCKET_COUNT))
-		add(&row->buckets[bucket], 1);
+		add(point, &row->buckets[bucket], 1);
 }
 
 static __always_inline struct row *row_of(const struct point *point, const struct slot *slot)
 {
 	__u32 index = bpf_get_smp_processor_id();
 
-	if (config.lanes_wrap)
+	if (FEATURE(config.lanes_wrap))
 		index %= config.lanes;
-	if (config.parts > 1)
+	if (FEATURE(config.parts) > 1)
 		index += config.lanes * (site.by.at_end ? part_of(point) : slot->part);
 	return bpf_map_lookup_elem(&rows, &index);
 }
@@ -221,22 +236,26 @@ static __always_inline void finish(const struct point *point, struct slot *slot)
 	struct row *row = NULL;
 
 	/* Of ends that race, one gets the start; and none does if the begin is still writing it. */
-	if (config.crosses &&
+	if (FEATURE(config.crosses) &&
 	    (!began || __sync_val_compare_and_swap(&slot->start, began, 0) != began)) {
 		__sync_fetch_and_add(&state.strays, 1);
 		return;
 	}
 	/* The fast clock may step back a little while the kernel adjusts it. */
-	duration = likely(duration >= began) ? duration - began : 0;
+	duration -= began;
+	if (unlikely((__s64)duration < 0)) {
+		barrier();
+		duration = 0;
+	}
 	if (passes_tests(point, true))
 		row = row_of(point, slot);
-	if (config.waits)
+	if (FEATURE(config.waits))
 		waits_end(point_task(point), slot, row, duration);
 	if (!row)
 		return;
-	if (config.keeps)
+	if (FEATURE(config.keeps))
 		keep_end(point, slot, began, duration);
-	add_sample(row, duration);
+	add_sample(point, row, duration);
 }
 
 static __always_inline void end(const struct point *point, __u64 key)

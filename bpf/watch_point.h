@@ -24,8 +24,12 @@ struct point {
 	__u64 *context;
 	enum hook hook; /* known when compiling */
 	bool has_task; /* so is this; where a function ends, the task is seldom needed */
+	bool plain; /* and this: no feature is on */
 	struct task_struct *task; /* whose call it is */
 };
+
+/* The verifier removes the code of a feature that is off, but not the loads that ask about it. */
+#define FEATURE(setting) (point->plain ? 0 : (setting))
 
 /* The verifier allows no arithmetic on a pointer, but the distance between two is a number. */
 static __always_inline __u64 number_of(const void *pointer)
@@ -173,7 +177,7 @@ static __always_inline bool passes_tests(const struct point *point, bool at_end)
 		__u64 value[2];
 		bool holds;
 
-		if (!test->operand.kind)
+		if (!FEATURE(test->operand.kind))
 			break;
 		if (test->operand.at_end != at_end)
 			continue;

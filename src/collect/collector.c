@@ -59,7 +59,7 @@ static void post(struct collector *collector, struct notice notice)
 static void post_report(struct collector *collector, enum notice_kind kind, unsigned int flags,
 			GError *error)
 {
-	g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&collector->posting);
+	G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&collector->posting);
 
 	post(collector,
 	     (struct notice){ kind, jobs_report(collector->jobs, flags), .error = error });
@@ -146,8 +146,9 @@ static void apply(struct collector *collector, const struct order *order)
 		collector->frames = !spec->stdio;
 		eventfd_write(collector->wake, 1);
 	}
-	post_report(collector, NOTICE_ANSWER, 0, error);
+	/* Before the answer, which releases the command: this would take its CPU otherwise. */
 	kernel_trim(collector->kernel);
+	post_report(collector, NOTICE_ANSWER, 0, error);
 }
 
 /* The picker asks each time it opens, and the answer changes only with the modules or the process. */

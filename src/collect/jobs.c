@@ -25,7 +25,7 @@ struct jobs {
 
 static GMutexLocker *enter(struct jobs *jobs)
 {
-	g_autoptr(GMutexLocker) turn = g_mutex_locker_new(&jobs->turn);
+	G_GNUC_UNUSED g_autoptr(GMutexLocker) turn = g_mutex_locker_new(&jobs->turn);
 
 	return g_mutex_locker_new(&jobs->lock);
 }
@@ -129,28 +129,18 @@ static bool renew_ledgers(struct jobs *jobs, const struct spec *spec)
 	return continues;
 }
 
-static void cut(struct source *source, struct snapshot *snapshot)
-{
-	if (source->ops->cut) {
-		source->ops->cut(source, snapshot);
-		return;
-	}
-	source->ops->report(source, snapshot);
-	source->ops->reset(source);
-}
-
 static void reset_source(struct jobs *jobs, struct source *source)
 {
 	g_autoptr(snapshot_t) discarded = snapshot_new(jobs->spec);
 
-	cut(source, discarded);
+	source->ops->cut(source, discarded);
 }
 
 /* Puts `next` into service, and returns the jobs to close. */
 static GPtrArray *change_over(struct jobs *jobs, const struct spec *spec, GPtrArray *next)
 {
 	GPtrArray *leaving = g_ptr_array_new_with_free_func((GDestroyNotify)job_close);
-	g_autoptr(GMutexLocker) locker = enter(jobs);
+	G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = enter(jobs);
 	g_autoptr(GPtrArray) old = jobs->all;
 	bool continues = false, overlaps = false;
 
@@ -226,7 +216,7 @@ void jobs_renew(struct jobs *jobs, const struct launch *launch)
  */
 static void lend(struct jobs *jobs, struct job *job)
 {
-	g_autoptr(GMutexLocker) locker = enter(jobs);
+	G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = enter(jobs);
 
 	listen_to(jobs, job, EPOLL_CTL_DEL);
 	job->suspended = jobs->lent = true;
@@ -234,7 +224,7 @@ static void lend(struct jobs *jobs, struct job *job)
 
 static void take_back(struct jobs *jobs, struct job *job, bool running)
 {
-	g_autoptr(GMutexLocker) locker = enter(jobs);
+	G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = enter(jobs);
 
 	job->suspended = !running;
 	jobs->lent = false;
@@ -276,7 +266,7 @@ bool jobs_resume(struct jobs *jobs, GError **error)
 void jobs_stop(struct jobs *jobs)
 {
 	int64_t now = g_get_monotonic_time();
-	g_autoptr(GMutexLocker) locker = NULL;
+	G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = NULL;
 
 	jobs_suspend(jobs);
 	locker = enter(jobs);
@@ -293,7 +283,7 @@ int jobs_fd(const struct jobs *jobs)
 
 enum drain_news jobs_drain(struct jobs *jobs, GError **error)
 {
-	g_autoptr(GMutexLocker) locker = enter(jobs);
+	G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = enter(jobs);
 
 	for (unsigned int i = 0; i < jobs->all->len; i++) {
 		struct job *job = jobs->all->pdata[i];
@@ -303,7 +293,8 @@ enum drain_news jobs_drain(struct jobs *jobs, GError **error)
 		if (job->source->ops->drain)
 			job->source->ops->drain(job->source);
 		if (job->source->outgrown && !job->renewing) {
-			job->renewing = job->outgrown = true;
+			job->renewing = true;
+			job->outgrown = true;
 			return DRAIN_OUTGROWN;
 		}
 		if (!job->source->finished)
@@ -319,7 +310,7 @@ enum drain_news jobs_drain(struct jobs *jobs, GError **error)
 
 bool jobs_busy(struct jobs *jobs)
 {
-	g_autoptr(GMutexLocker) locker = enter(jobs);
+	G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = enter(jobs);
 	const struct job *job = jobs->all->len ? jobs->all->pdata[0] : NULL;
 
 	return job && job->kind == JOB_FILES && is_running(job) && !job->finished;
@@ -360,7 +351,7 @@ static int by_place(const void *left, const void *right, void *data)
 
 struct snapshot *jobs_report(struct jobs *jobs, unsigned int flags)
 {
-	g_autoptr(GMutexLocker) locker = enter(jobs);
+	G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = enter(jobs);
 	struct snapshot *snapshot = jobs->spec && !jobs->lent ? begin_snapshot(jobs) : NULL;
 
 	if (!snapshot)
@@ -369,7 +360,8 @@ struct snapshot *jobs_report(struct jobs *jobs, unsigned int flags)
 		struct source *source = ((struct job *)jobs->all->pdata[i])->source;
 
 		if (source)
-			(flags & REPORT_RESET ? cut : source->ops->report)(source, snapshot);
+			(flags & REPORT_RESET ? source->ops->cut : source->ops->report)(source,
+											snapshot);
 	}
 	for (unsigned int i = 0; !jobs->spec->inputs && i < snapshot->watches->len; i++) {
 		struct watch *watch = snapshot->watches->pdata[i];

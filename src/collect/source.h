@@ -34,7 +34,6 @@ struct source_ops {
 	void (*drain)(struct source *source);
 	/* Adds its watches or its graph, with totals since the start or the last reset. */
 	void (*report)(struct source *source, struct snapshot *snapshot);
-	void (*reset)(struct source *source);
 	/* Unhooks, and takes in all that is left, so that a report is complete. */
 	void (*stop)(struct source *source);
 	/* After stop(): hooks again, and keeps the totals. */

@@ -52,17 +52,30 @@ static struct group *group_for(struct hooks *hooks, const struct member *member)
 	return group;
 }
 
+/* Whether the programs that are compiled without any feature will do. */
+static bool is_plain(const struct plan *plan)
+{
+	const struct watch_config *config = &plan->config;
+
+	return !plan->by && !plan->spec->where && !config->keeps && !config->waits &&
+	       !config->linear_rows && !config->shared && !(plan->pair && plan->pair->begin.field);
+}
+
 static void choose_programs(const struct plan *plan, struct group *group)
 {
 	typeof(group->object->progs) *all = &group->object->progs;
+	bool plain = is_plain(plan);
+	struct bpf_program *raw_begin = plain ? all->plain_event_begin : all->raw_event_begin;
+	struct bpf_program *raw_end = plain ? all->plain_event_end : all->raw_event_end;
 	struct bpf_program *const by_mechanism[][2] = {
-		[MECHANISM_FENTRY] = { all->trampoline_begin, all->trampoline_end },
+		[MECHANISM_FENTRY] = { plain ? all->plain_begin : all->trampoline_begin,
+				       plain ? all->plain_end : all->trampoline_end },
 		[MECHANISM_MULTI] = { all->multi_begin, all->multi_end },
 		[MECHANISM_KPROBE_MULTI] = { all->probe_begin, all->probe_end },
 		[MECHANISM_KPROBE] = { all->probe_begin, all->probe_end },
 		[MECHANISM_UPROBE] = { all->probe_begin, all->probe_end },
-		[MECHANISM_EVENTS] = { plan->raw[0] ? all->raw_event_begin : all->event_begin,
-				       plan->raw[1] ? all->raw_event_end : all->event_end },
+		[MECHANISM_EVENTS] = { plan->raw[0] ? raw_begin : all->event_begin,
+				       plan->raw[1] ? raw_end : all->event_end },
 		[MECHANISM_RUNQUEUE] = { all->queue_wakeup, all->queue_run },
 	};
 	enum mechanism mechanism = group->first->mechanism;

@@ -257,9 +257,7 @@ static bool open_source(struct watch_source *self, const struct source_request *
 struct source *source_open_bpf_watch(const struct source_request *request, bool last_resort,
 				     GError **error)
 {
-	static const struct source_ops ops = {
-		drain, report, NULL, stop, resume, close_source, cut
-	};
+	static const struct source_ops ops = { drain, report, stop, resume, close_source, cut };
 	struct watch_source *self = g_new0(struct watch_source, 1);
 
 	self->source = (struct source){ &ops, .fd = -1 };

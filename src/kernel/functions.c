@@ -30,8 +30,9 @@ static bool read_traceable(struct functions *functions, const char *tracefs, GEr
 		if (cause->code != G_FILE_ERROR_NOENT || kernel_is_locked_down())
 			return kernel_refusal(error, cause->code == G_FILE_ERROR_IO ? EIO : EPERM,
 					      _("list the kernel's functions"));
-		return fail(error, ERROR_UNSUPPORTED,
-			    _("this kernel cannot trace functions; it must be built with CONFIG_DYNAMIC_FTRACE"));
+		return fail(
+			error, ERROR_UNSUPPORTED,
+			_("this kernel cannot trace functions; it must be built with CONFIG_DYNAMIC_FTRACE"));
 	}
 	for (char *rest = text; rest && *rest;) {
 		char *name = strsep(&rest, "\n"), *module = label_split(name);
@@ -117,10 +118,11 @@ static void explain_absence(const struct functions *functions, const char *patte
 		const struct symbol *symbol = &g_array_index(symbols->all, struct symbol, i);
 
 		if (pattern_matches(pattern, symbol->name, symbol->module))
-			cause = _("The kernel has it, but built it without a hook (notrace); watch its caller.");
+			cause = _(
+				"The kernel has it, but built it without a hook (notrace); watch its caller.");
 	}
-	error_set(error, ERROR_FAILED, _("no traceable function matches '%s'. %s%s"), pattern, cause,
-		  hint);
+	error_set(error, ERROR_FAILED, _("no traceable function matches '%s'. %s%s"), pattern,
+		  cause, hint);
 }
 
 GPtrArray *functions_match(const struct functions *functions, const char *pattern, GError **error)

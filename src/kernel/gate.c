@@ -131,6 +131,7 @@ void gate_close(struct gate *gate)
 void gate_configure(const struct gate *gate, struct gate_config *config, struct bpf_map *tasks)
 {
 	*config = gate ? gate->config : (struct gate_config){ .self = NOBODY };
+	config->narrow = config->by_task || config->by_cpu || config->cgroup || config->comm[0];
 	if (gate && gate->follow)
 		bpf_map__reuse_fd(tasks, bpf_map__fd(gate->follow->maps.gate_tasks));
 }

@@ -37,7 +37,7 @@ struct kernel *kernel_new(void)
 
 void kernel_trim(struct kernel *kernel)
 {
-	g_autoptr(GRecMutexLocker) locker = g_rec_mutex_locker_new(&kernel->lock);
+	G_GNUC_UNUSED g_autoptr(GRecMutexLocker) locker = g_rec_mutex_locker_new(&kernel->lock);
 
 	g_clear_pointer(&kernel->symbols, symbols_unref);
 	g_clear_pointer(&kernel->types, types_unref);
@@ -61,7 +61,7 @@ void kernel_free(struct kernel *kernel)
 
 struct hook_cost *kernel_cost(struct kernel *kernel, const char *hook)
 {
-	g_autoptr(GRecMutexLocker) locker = g_rec_mutex_locker_new(&kernel->lock);
+	G_GNUC_UNUSED g_autoptr(GRecMutexLocker) locker = g_rec_mutex_locker_new(&kernel->lock);
 
 	if (!g_datalist_get_data(&kernel->costs, hook))
 		g_datalist_set_data_full(&kernel->costs, hook, g_new0(struct hook_cost, 1), g_free);
@@ -140,7 +140,7 @@ bool kernel_preempts(void)
 
 const char *kernel_tracefs(struct kernel *kernel, GError **error)
 {
-	g_autoptr(GRecMutexLocker) locker = g_rec_mutex_locker_new(&kernel->lock);
+	G_GNUC_UNUSED g_autoptr(GRecMutexLocker) locker = g_rec_mutex_locker_new(&kernel->lock);
 	struct statfs status;
 
 	if (kernel->tracefs)
@@ -197,7 +197,7 @@ static GRecMutexLocker *lock_fresh(struct kernel *kernel)
 
 struct functions *kernel_functions(struct kernel *kernel, GError **error)
 {
-	g_autoptr(GRecMutexLocker) locker = lock_fresh(kernel);
+	G_GNUC_UNUSED g_autoptr(GRecMutexLocker) locker = lock_fresh(kernel);
 
 	if (!kernel->functions)
 		kernel->functions = functions_load(kernel_tracefs(kernel, NULL), error);
@@ -206,7 +206,7 @@ struct functions *kernel_functions(struct kernel *kernel, GError **error)
 
 struct symbols *kernel_symbols(struct kernel *kernel, GError **error)
 {
-	g_autoptr(GRecMutexLocker) locker = lock_fresh(kernel);
+	G_GNUC_UNUSED g_autoptr(GRecMutexLocker) locker = lock_fresh(kernel);
 
 	if (!kernel->symbols)
 		kernel->symbols = symbols_load(error);
@@ -215,7 +215,7 @@ struct symbols *kernel_symbols(struct kernel *kernel, GError **error)
 
 struct types *kernel_types(struct kernel *kernel, GError **error)
 {
-	g_autoptr(GRecMutexLocker) locker = lock_fresh(kernel);
+	G_GNUC_UNUSED g_autoptr(GRecMutexLocker) locker = lock_fresh(kernel);
 
 	if (!kernel->types)
 		kernel->types = types_load(error);

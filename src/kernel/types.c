@@ -34,8 +34,8 @@ static struct unit *unit_load(const char *name, struct btf *base)
 
 	unit->btf = btf__parse_raw_split(path, base);
 	unit->functions = g_hash_table_new(g_str_hash, g_str_equal);
-	for (uint32_t id = base ? btf__type_cnt(base) : 1; unit->btf && id < btf__type_cnt(unit->btf);
-	     id++) {
+	for (uint32_t id = base ? btf__type_cnt(base) : 1;
+	     unit->btf && id < btf__type_cnt(unit->btf); id++) {
 		const struct btf_type *type = btf__type_by_id(unit->btf, id);
 
 		if (btf_is_func(type))
@@ -63,9 +63,10 @@ struct types *types_load(GError **error)
 	types->modules = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, unit_free);
 	types->vmlinux = unit_load("vmlinux", NULL);
 	if (!types->vmlinux->btf)
-		return fail_null(error, ERROR_UNSUPPORTED,
-				 _("BPF needs the kernel's BTF, and %s cannot be read; use --engine ftrace, or a kernel built with CONFIG_DEBUG_INFO_BTF"),
-				 BTF_FOLDER "vmlinux");
+		return fail_null(
+			error, ERROR_UNSUPPORTED,
+			_("BPF needs the kernel's BTF, and %s cannot be read; use --engine ftrace, or a kernel built with CONFIG_DEBUG_INFO_BTF"),
+			BTF_FOLDER "vmlinux");
 	return g_steal_pointer(&types);
 }
 
@@ -91,9 +92,12 @@ void types_unref(struct types *types)
 
 static const struct unit *unit_of(struct types *types, const char *module)
 {
-	g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&types->lock);
-	struct unit *unit = module ? g_hash_table_lookup(types->modules, module) : types->vmlinux;
+	G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&types->lock);
+	struct unit *unit;
 
+	if (!module)
+		return types->vmlinux;
+	unit = g_hash_table_lookup(types->modules, module);
 	if (!unit) {
 		unit = unit_load(module, types->vmlinux->btf);
 		g_hash_table_insert(types->modules, g_strdup(module), unit);
@@ -128,11 +132,13 @@ static void append_type(GString *out, const struct btf *btf, uint32_t id, bool q
 	const struct btf_type *type = btf__type_by_id(btf, id);
 
 	if (btf_is_mod(type)) {
-		if (qualified && btf_is_const(type) && !btf_is_ptr(btf__type_by_id(btf, type->type)))
+		if (qualified && btf_is_const(type) &&
+		    !btf_is_ptr(btf__type_by_id(btf, type->type)))
 			g_string_append(out, "const ");
 		append_type(out, btf, type->type, qualified);
 	} else if (btf_is_ptr(type) || btf_is_array(type)) {
-		append_type(out, btf, btf_is_ptr(type) ? type->type : btf_array(type)->type, qualified);
+		append_type(out, btf, btf_is_ptr(type) ? type->type : btf_array(type)->type,
+			    qualified);
 		g_string_append(out, out->str[out->len - 1] == '*' ? "*" : " *");
 	} else if (btf_is_void(type) || btf_is_func_proto(type)) {
 		g_string_append(out, btf_is_void(type) ? "void" : "fn");
@@ -208,7 +214,8 @@ static bool describe(const struct btf *btf, uint32_t id, struct value_type *valu
 	} else if (btf_is_int(type) && btf_int_encoding(type) & BTF_INT_BOOL) {
 		value->kind = VALUE_BOOL;
 	} else if (btf_is_int(type)) {
-		value->kind = btf_int_encoding(type) & BTF_INT_SIGNED ? VALUE_SIGNED : VALUE_UNSIGNED;
+		value->kind =
+			btf_int_encoding(type) & BTF_INT_SIGNED ? VALUE_SIGNED : VALUE_UNSIGNED;
 	} else {
 		value->kind = VALUE_UNSIGNED;
 	}

@@ -6,7 +6,8 @@
 
 uint64_t bucket_low(uint32_t bucket)
 {
-	uint32_t shift = bucket < 2 * BUCKET_STEPS ? 0 : bucket / BUCKET_STEPS - 1;
+	uint32_t shift =
+		bucket < 2 * BUCKET_STEPS ? 0 : MIN(bucket, BUCKET_COUNT) / BUCKET_STEPS - 1;
 
 	return (uint64_t)(bucket - shift * BUCKET_STEPS) << shift;
 }

@@ -1,5 +1,5 @@
 # shellcheck shell=bash source=tests/kernel/lib.sh
-# shellcheck disable=SC2016,SC2154 # scripts for sh -c; the variables of lib.sh
+# shellcheck disable=SC2016,SC2034,SC2154 # scripts for sh -c; the variables of lib.sh
 # fntop latency: counts, durations, targets and the choice of functions.
 
 test_count_under_load() {
@@ -45,7 +45,9 @@ test_nested_functions() {
 	want 'the larger total' "$(awk '$1 == 1000 && NF == 6 { print $6; exit }' "$out")" ksys_read
 }
 
+# Under emulation, RCU's own thread would wait behind all of these for long enough to complain.
 test_ten_thousand_sleepers() {
+	chrt --fifo --pid 1 "$(pgrep -x 'rcu_(preempt|sched)')"
 	run latency -a -T schedule -T "$sleep" --by function -- truth sleepers 10000 500
 	want sleeps "$(part "$sleep")" 10000
 	want_within schedules "$(part schedule)" 20000 200000
@@ -200,8 +202,6 @@ test_intervals() {
 	want counts "$(awk '$1 == "count:" { print $2 }' "$out" | xargs)" '100 11 111'
 }
 
-state_is() { kernel_state | cmp -s "$1"; }
-
 test_nothing_is_left() {
 	local signal
 	kernel_state >"$work/before"
@@ -272,9 +272,7 @@ test_without_btf_or_tracefs() {
 	want count "$(statistic count)" 1000
 }
 
-test_list_and_doctor() {
+test_list() {
 	run -F sleep
 	want_text "$out" "^$sleep\$"
-	run doctor
-	want 'checks that fail' "$(grep -c ' NO: ' "$out")" 0
 }

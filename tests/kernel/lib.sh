@@ -64,6 +64,8 @@ kernel_state() (
 	find instances /sys/fs/bpf -mindepth 1 -maxdepth 1
 )
 
+state_is() { kernel_state | cmp -s "$1"; } # FILE
+
 # An ext4 file system on a loop device, at $work/disk; the device is left in $disk.
 make_disk() {
 	modprobe -a loop ext4

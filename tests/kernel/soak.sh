@@ -1,0 +1,81 @@
+# shellcheck shell=bash source=tests/kernel/lib.sh
+# shellcheck disable=SC2016,SC2154 # scripts for sh -c; the variables of lib.sh
+# Abuse, seeded by $SEED. The long forms:
+#
+#   tests/vm/guest -k full -t 2400 'SOAK_SECONDS=1800 tests/kernel/run soak/keys'
+#   tests/vm/guest -k 6.1 -t 2400 'KERNEL=6.1 KILLS=100 tests/kernel/run soak/kills'
+RANDOM=${SEED:-1}
+
+# Tasks, a module, a CPU and another tracer all come and go.
+churn() {
+	until [ -e "$work/calm" ]; do
+		truth children 3 20
+		calls open 20
+		modprobe dummy && rmmod dummy
+		echo 0 >/sys/devices/system/cpu/cpu1/online
+		calls missing 5
+		echo 1 >/sys/devices/system/cpu/cpu1/online
+		mkdir "$tracefs/instances/foreign"
+		echo vfs_write >"$tracefs/instances/foreign/set_ftrace_filter"
+		grep -ow function_graph "$tracefs/instances/foreign/available_tracers" >"$tracefs/instances/foreign/current_tracer"
+		sleep 2
+		rmdir "$tracefs/instances/foreign"
+		sleep 2
+	done 2>/dev/null
+}
+
+press() { tmux send-keys -t soak "$@"; }
+
+# A key that cannot quit, or a whole change of what is measured.
+act() {
+	local keys=(1 2 3 4 Tab Up Down Down Left Right Enter Escape Escape NPage End t t b w h m d E r Z '<' '>' I + - e c l v x u z DC)
+	local names=(vfs_read do_sys_openat2 schedule "$call" finish_task_switch m_start runqueue softirq syscall 'ksys_r*')
+	case $((RANDOM % 24)) in
+	0 | 1) press Escape && sleep 0.2 && press 1 a C-u "${names[RANDOM % ${#names[@]}]}" Enter ;;
+	2) press Escape && sleep 0.2 && press 1 DC ;;
+	3) tmux resize-window -t soak -x $((RANDOM % 200 + 1)) -y $((RANDOM % 60 + 1)) ;;
+	*) press "${keys[RANDOM % ${#keys[@]}]}" ;;
+	esac
+	sleep 0.05
+}
+
+usage() { echo "$(awk '$1 == "VmRSS:" { print $2 }' "/proc/$1/status") KB, $(find "/proc/$1/fd" -mindepth 1 | wc -l) descriptors"; }
+
+test_keys() {
+	local pid end=$((SECONDS + ${SOAK_SECONDS:-15})) report=$((SECONDS + 120)) churner
+	kernel_state >"$work/before"
+	cd "$work" || exit
+	tmux new-session -d -s soak -x 80 -y 24 \
+		"fntop profile -G do_sys_openat2 -T 'do_*open*' -T '*lookup*' -T 'path_*' 2>$err; echo \$? >$work/status"
+	await pgrep -x fntop
+	pid=$(pgrep -ox fntop)
+	churn &
+	churner=$!
+	while ((SECONDS < end)); do
+		[ ! -e "$work/status" ] || fail "fntop ended with status $(<"$work/status")"
+		act
+		((SECONDS < report)) || { echo "# $((report += 120, SECONDS)) s: $(usage "$pid")" >&3; }
+	done
+	touch "$work/calm"
+	wait $churner
+	kill -TERM "$pid"
+	await test -s "$work/status"
+	want 'exit status' "$(<"$work/status")" 0
+	await state_is "$work/before"
+}
+
+test_kills() {
+	local round flags
+	local runs=("latency -a -T $call -e syscall" "latency -a --engine ftrace -T $call" "profile -a -T $call -T ksys_read"
+		"trace -a --engine ftrace -T $call -G $call --graph-opts depth=3" "trace -a -t function -T $call")
+	kernel_state >"$work/before"
+	for ((round = 0; round < ${KILLS:-5}; round++)); do
+		read -ra flags <<<"${runs[round % ${#runs[@]}]}"
+		fntop "${flags[@]}" >"$out" 2>"$err" &
+		sleep "$((RANDOM % 3)).$((RANDOM % 100))"
+		kill -KILL $! || fail "fntop ${flags[*]} ended by itself"
+		wait $!
+		await eval '! pgrep -f ^fntop-guardian'
+		await state_is "$work/before"
+	done
+}
