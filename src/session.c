@@ -15,7 +15,8 @@
 
 struct launch session_launch(const struct session *session)
 {
-	return session->command ? session->command->launch : (struct launch){ 0 };
+	/* Only the first spec can find the command still held. */
+	return (struct launch){ session->command ? session->command->launch.pid : 0 };
 }
 
 void session_quit(struct session *session)
@@ -190,6 +191,7 @@ static gboolean begin(void *data)
 	struct session *session = data;
 	struct launch launch = session_launch(session);
 
+	launch.held = session->command && session->command->launch.held;
 	if (!session->quitting)
 		collector_apply(session->collector, session->spec, &launch);
 	return G_SOURCE_REMOVE;

@@ -31,8 +31,6 @@ struct collector {
 	struct jobs *jobs;
 	GThreadPool *control, *survey; /* one thread each */
 	GThread *pump;
-	struct functions *listed; /* what the last catalog was made from */
-	pid_t listed_process;
 	struct launch launch; /* of the running spec, once the command has been released */
 	int wake;
 	atomic_bool closing, frames;
@@ -151,25 +149,6 @@ static void apply(struct collector *collector, const struct order *order)
 	post_report(collector, NOTICE_ANSWER, 0, error);
 }
 
-/* The picker asks each time it opens, and the answer changes only with the modules or the process. */
-static void list_names(struct collector *collector, const struct order *order)
-{
-	struct notice notice = { NOTICE_CATALOG };
-	struct functions *functions = kernel_functions(collector->kernel, NULL);
-	pid_t process = user_process(order->spec, &order->launch);
-	bool known =
-		functions && functions == collector->listed && process == collector->listed_process;
-
-	functions_unref(collector->listed);
-	collector->listed = functions;
-	collector->listed_process = process;
-	if (known)
-		return;
-	notice.catalog = survey_names(collector->kernel, process, &notice.error);
-	post(collector, notice);
-	kernel_trim(collector->kernel);
-}
-
 static void carry_out(struct collector *collector, const struct order *order)
 {
 	struct notice notice = { 0 };
@@ -206,7 +185,12 @@ static void carry_out(struct collector *collector, const struct order *order)
 		post_report(collector, NOTICE_RESUMED, 0, notice.error);
 		break;
 	case ORDER_LIST:
-		list_names(collector, order);
+		notice.kind = NOTICE_CATALOG;
+		notice.catalog =
+			survey_names(collector->kernel, user_process(order->spec, &order->launch),
+				     &notice.error);
+		kernel_trim(collector->kernel);
+		post(collector, notice);
 		break;
 	case ORDER_COUNT:
 		notice.kind = NOTICE_ACTIVITY;
@@ -258,7 +242,6 @@ void collector_free(struct collector *collector)
 	g_thread_pool_free(collector->control, false, true);
 	g_thread_pool_free(collector->survey, false, true);
 	jobs_free(collector->jobs);
-	functions_unref(collector->listed);
 	kernel_free(collector->kernel);
 	g_source_destroy(collector->mailbox);
 	g_source_unref(collector->mailbox);

@@ -147,6 +147,12 @@ static bool reads_record(const struct operand *operand, bool at_end)
 	       operand->kind <= OPERAND_DYNAMIC_TEXT;
 }
 
+/* Interrupts' and the scheduler's events are safest raw: the other kind skips what interrupts it. */
+static bool is_preemptible(const struct event *event)
+{
+	return !g_str_has_prefix(event->label, "irq") && !g_str_has_prefix(event->label, "sched:");
+}
+
 void plan_choose_event_hooks(struct plan *plan)
 {
 	const struct site *site = &((struct member *)plan->members->pdata[0])->site;
@@ -159,6 +165,15 @@ void plan_choose_event_hooks(struct plan *plan)
 
 		for (size_t i = 0; i < WATCH_TESTS; i++)
 			needs_record |= reads_record(&site->tests[i].operand, side);
-		plan->raw[side] |= plan->events[side]->raw && !needs_record && !plan->careful;
+		plan->raw[side] |= plan->events[side]->raw && !needs_record &&
+				   !(plan->careful && is_preemptible(plan->events[side]));
 	}
+}
+
+bool plan_events_may_be_skipped(const struct plan *plan)
+{
+	for (int side = 0; side < 2 && !plan->pair->begin.field; side++)
+		if (plan->raw[side] && plan->events[side]->id && is_preemptible(plan->events[side]))
+			return true;
+	return false;
 }

@@ -261,7 +261,7 @@ bool plan_may_be_skipped(const struct plan *plan)
 		enum mechanism mechanism = ((struct member *)plan->members->pdata[i])->mechanism;
 
 		if (mechanism <= MECHANISM_MULTI ||
-		    (mechanism == MECHANISM_EVENTS && (plan->raw[0] || plan->raw[1])))
+		    (mechanism == MECHANISM_EVENTS && plan_events_may_be_skipped(plan)))
 			return true;
 	}
 	return false;

@@ -68,3 +68,4 @@ const char *mechanism_name(enum mechanism mechanism);
 /* In watch_pairs.c: adds the pair's member, and then chooses each event's kind of hook. */
 bool plan_add_pair(struct plan *plan, GError **error);
 void plan_choose_event_hooks(struct plan *plan);
+bool plan_events_may_be_skipped(const struct plan *plan);

@@ -57,6 +57,10 @@ static struct watch *read_watch(struct watch_source *self, struct snapshot *snap
 	watch_merge(watch, reading);
 	if (self->baseline)
 		watch_subtract(watch, self->baseline);
+	/* A call may have ended between the reading of the extremes and that of the buckets. */
+	histogram_bound(&watch->total);
+	for (unsigned int i = 0; i < watch->parts->len; i++)
+		histogram_bound(&((struct part *)watch->parts->pdata[i])->histogram);
 	cause_drain(self->cause);
 	cause_read_calls(self->cause, watch);
 	g_ptr_array_add(snapshot->watches, watch);

@@ -67,7 +67,6 @@ static void read_part(const struct hooks *hooks, unsigned int part, struct histo
 			waits[WAIT_SLEEPING + i] += READ(row->away[i]);
 	}
 	reconcile(histogram, config->linear_rows);
-	histogram_bound(histogram);
 }
 
 static bool has_pool(const struct plan *plan)

@@ -5,7 +5,10 @@
 #include "collect/watch_hooks.h"
 #include "collect/watch_labels.h"
 
-/* Adds the total, the parts, the waits and the losses since the hooks were loaded. */
+/*
+ * Adds the total, the parts, the waits and the losses since the hooks were loaded. The minimum and
+ * the maximum are those since tally_reset_extremes().
+ */
 void tally_read(const struct hooks *hooks, struct labels *labels, struct watch *watch);
 /* Counts cannot be zeroed under a running program, but the minimum and the maximum can. */
 void tally_reset_extremes(const struct hooks *hooks);
