@@ -208,8 +208,8 @@ void snapshot_merge(struct snapshot *into, const struct snapshot *from)
 static bool only_shows(const struct setting *setting)
 {
 	static const char *const harmless[] = {
-		"all-cpus", "engine",	"buffer-size", "args",	     "retval", "retaddr",
-		"graph",    "disjoint", "generation",  "call-graph", "keep",   NULL,
+		"all-cpus", "engine",	"hooks",      "buffer-size", "args", "retval", "retaddr",
+		"graph",    "disjoint", "generation", "call-graph",  "keep", NULL,
 	};
 
 	return !setting->restarts || g_strv_contains(harmless, setting->name);
