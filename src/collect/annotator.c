@@ -11,6 +11,7 @@
 #define MAX_QUEUED 131072
 #define MAX_HOOKED 4096
 #define SINGLES_AT_ONCE 3
+#define MAX_GAP (10 * NS_PER_MS) /* between the two hooks of one call, with interrupts */
 #define RECENT (100 * NS_PER_MS)
 
 struct queued {
@@ -235,11 +236,15 @@ static bool observe(struct annotator *annotator, const struct record *record)
 static bool belongs(const struct queued *queued, const struct record *record)
 {
 	const struct graph_event *event = queued ? &queued->event.head : NULL;
+	uint64_t began;
 
-	return event && record->function - event->function <= 8 &&
+	if (!event)
+		return false;
+	began = queued->size == sizeof(queued->event) ? queued->event.began : event->time;
+	return record->function - event->function <= 8 &&
 	       event->kind == (record->kind == RECORD_ENTRY ? EVENT_ENTRY : EVENT_EXIT) &&
 	       event->context == (record->context & (GRAPH_HARDIRQ | GRAPH_SOFTIRQ)) &&
-	       MAX(event->time, record->time) - MIN(event->time, record->time) <= ANNOTATOR_LAG;
+	       began <= record->time + MAX_GAP && record->time <= event->time + MAX_GAP;
 }
 
 /* The kernel's helpers are not traced, but what they call is, and shows only by its time. */

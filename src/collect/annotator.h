@@ -11,7 +11,7 @@
 #include "kernel/tasks.h"
 
 /* A hook's record may be written this long after the tracer's own. */
-#define ANNOTATOR_LAG (2 * NS_PER_MS)
+#define ANNOTATOR_LAG (25 * NS_PER_MS)
 
 /* `selection` and `lookup` must outlive it. */
 struct annotator *annotator_open(struct kernel *kernel, const struct spec *spec,
