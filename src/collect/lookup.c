@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "collect/lookup.h"
 
-/* Code lies this close behind the symbol that holds it, or else that symbol has come since. */
-#define LONGEST_FUNCTION 65536
+/* Further behind the last symbol of a module lies code that has come since, such as BPF programs. */
+#define LONGEST_LAST_FUNCTION 4096
 
 struct lookup {
 	struct kernel *kernel;
@@ -53,9 +53,15 @@ uint64_t lookup_some_code(const struct lookup *lookup)
 
 const struct symbol *lookup_symbol(struct lookup *lookup, uint64_t address)
 {
-	const struct symbol *symbol = symbols_find(lookup->symbols, address);
+	const struct symbol *symbol = symbols_find(lookup->symbols, address), *next = symbol;
+	const GArray *all = lookup->symbols->all;
+	const struct symbol *end = &g_array_index(all, struct symbol, all->len);
 
-	return symbol && address - symbol->address < LONGEST_FUNCTION ? symbol : NULL;
+	if (!symbol || address - symbol->address < LONGEST_LAST_FUNCTION)
+		return symbol;
+	while (next < end && next->address == symbol->address)
+		next++;
+	return next < end && g_strcmp0(next->module, symbol->module) == 0 ? symbol : NULL;
 }
 
 /* A hook lies at the very start of its function. Any other is in a module that was loaded since. */

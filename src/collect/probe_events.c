@@ -123,8 +123,13 @@ static const char *find_caller(const struct probe_events *events,
 			       const struct graph_long_event *event)
 {
 	uint64_t address = event->returns[event->returns[0] - event->head.function < HOOK_SIZE];
+	unsigned int first = 0;
 
-	for (unsigned int i = 0; !is_caller(events->lookup, address); i++) {
+	/* The frames before the function's own, where the stack has that, are the hook's. */
+	for (unsigned int i = 0; i < GRAPH_FRAMES && !first; i++)
+		if (event->frames[i] - event->head.function < HOOK_SIZE)
+			first = i + 1;
+	for (unsigned int i = first; !is_caller(events->lookup, address); i++) {
 		if (i == GRAPH_FRAMES || !events->probes->config.unwinds)
 			return NULL;
 		address = event->frames[i];
