@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <glib-unix.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 struct terminal {
@@ -92,6 +93,8 @@ struct terminal *terminal_open(struct ui *ui, GError **error)
 	if (!display)
 		return NULL;
 	terminal = (struct terminal *)g_source_new((GSourceFuncs *)&painting, sizeof(*terminal));
+	/* Readers of the kernel's buffers take this rank, and keys must not queue behind them. */
+	setpriority(PRIO_PROCESS, 0, PRIO_MIN);
 	terminal->ui = ui;
 	terminal->display = display;
 	g_source_attach(&terminal->painter, NULL);

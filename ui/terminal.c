@@ -110,6 +110,8 @@ struct display *display_open(GError **error)
 	display->coloured = !(no_colour && *no_colour) && has_colors() && start_color() == OK &&
 			    use_default_colors() == OK;
 	set_up_keys();
+	/* Until it has once been ended, ncurses makes a system call for each move of the cursor. */
+	endwin();
 	return display;
 }
 

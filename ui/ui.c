@@ -172,6 +172,7 @@ void ui_set_snapshot(struct ui *ui, struct snapshot *snapshot)
 
 	ui->newest = snapshot_ref(snapshot);
 	snapshot_unref(old);
+	picker_rest(ui);
 	if (!ui->paused)
 		show_newest(ui);
 	if (!ui->started && (snapshot->watches->len || snapshot->graph)) {

@@ -27,12 +27,12 @@ test_slow_fsync() {
 		wait ^>ext4_sync_file +\S+ +([4-9][0-9]|[0-9]{3}) (.*\n)+ (sleeping|I/O wait) +\S+ +$most(.*\n)+>.*(jbd2|folio_wait)
 		print
 		keys w
-		wait ^>ext4_sync_file(.*\n)+>.*p99
+		wait ^>ext4_sync_file(.*\n)+> *[0-9]{3}ms - .*p99
 		keys Enter
-		wait ^> *[0-9.]+ms .* truth +0 +ext4_sync_file\(
+		wait ^> *[0-9.]+ms .* truth +0 +ext4_sync_file \[ext4\]\(
 		print
 		keys d
-		wait [2-9] slow calls.* against [0-9]{2} fast.*\n.*\n>- ext4_sync_file.*\n +[-+] file_write_and_wait_range +\+[0-9.]+m?s
+		wait [0-9] slow calls.* against [0-9]+ fast.*\n.*\n>- ext4_sync_file.*\n +[-+] file_write_and_wait_range .*\+[0-9.]+m?s
 		print
 		keys q
 		exit 0

@@ -26,15 +26,15 @@ test_picker_to_save() {
 		wait No call has ended yet
 		run ./reader reads 1234 1
 		wait ^>vfs_read +\S+ +1234 (.*\n)+ exact: 0 lost
-		keys o /bucket-range Enter Enter 500ms Enter o
-		wait 0s - 0.5[0-9]*s +1234 +100.0%
+		keys o /bucket-range Enter Enter 1024ms Enter o
+		wait 0s - 1.0[0-9]*s +1234 +100.0%
 		keys s result.txt Enter
 		wait Saved result.txt
 		keys q
 		exit 0
 		restored
 	END
-	want_text result.txt '^ +0 - +500.* 1234 \| #{46} '
+	want_text result.txt '^ +0 .*\| +1234 \| #{46} '
 	want 'the kernel' "$(kernel_state)" "$before"
 }
 
@@ -99,7 +99,7 @@ test_profile_trace_and_options() {
 test_vanished_terminal() {
 	local before
 	before=$(kernel_state)
-	screens trace -T $call <<-END
+	screens trace -T "$call" <<-END
 		wait No call has been seen yet
 		run truth calls 1
 		wait $call

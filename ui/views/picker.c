@@ -5,6 +5,7 @@
 #include "ui/finder.h"
 #include "ui/views/views.h"
 
+#include <malloc.h>
 #include <math.h>
 
 #define MOST_ROWS 1000
@@ -51,6 +52,18 @@ void ui_set_catalog(struct ui *ui, struct catalog *catalog, const GError *error)
 	}
 	set_text(&ui->picker.failure, error ? error->message : NULL);
 	ui_invalidate(ui);
+}
+
+void picker_rest(struct ui *ui)
+{
+	bool shown = ui->view == VIEW_PICKER ||
+		     (ui->view == VIEW_HELP && ui->beneath[VIEW_HELP] == VIEW_PICKER);
+
+	if (shown || ui->from_picker || !ui->picker.kernel)
+		return;
+	g_clear_pointer(&ui->picker.kernel, finder_free);
+	ui->stale |= IN(PICKER);
+	malloc_trim(0);
 }
 
 void ui_set_activity(struct ui *ui, GHashTable *counts, const GError *error)

@@ -48,6 +48,8 @@ extern const struct view picker_view;
 #define TYPED_ROW 1 /* the id of the row that holds the query itself */
 void picker_clear(struct picker *picker);
 bool picker_lists_graph(const struct ui *ui);
+/* Once the picker is closed, gives back the several megabytes of the names. */
+void picker_rest(struct ui *ui);
 void picker_open(struct ui *ui);
 void picker_leave(struct ui *ui); /* stops what the picker itself has started */
 void picker_back(struct ui *ui);
