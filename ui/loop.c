@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <glib-unix.h>
+#include <sched.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -93,7 +94,12 @@ struct terminal *terminal_open(struct ui *ui, GError **error)
 	if (!display)
 		return NULL;
 	terminal = (struct terminal *)g_source_new((GSourceFuncs *)&painting, sizeof(*terminal));
-	/* Readers of the kernel's buffers take this rank, and keys must not queue behind them. */
+	/*
+	 * Readers of the kernel's buffers take this rank, and keys must not queue behind them. Threads
+	 * that start later do long work, and must not inherit it.
+	 */
+	sched_setscheduler(0, sched_getscheduler(0) | SCHED_RESET_ON_FORK,
+			   &(struct sched_param){ 0 });
 	setpriority(PRIO_PROCESS, 0, PRIO_MIN);
 	terminal->ui = ui;
 	terminal->display = display;
