@@ -78,6 +78,19 @@ int probe_end(void *context)
 	return 1;
 }
 
+/*
+ * A session runs one program at both ends. The kernel's own test for which end it is has changed its
+ * prototype, but no call can return to a function's hook. Returning 1 spares a call its second run.
+ */
+SEC("?kprobe")
+int session(void *context)
+{
+	if (CONTEXT_WORD(context, REG_IP) - bpf_get_func_ip(context) <= HOOK_END)
+		return BEGIN(HOOK_PROBE, false, probe_key(context, 0)) ? 0 : 1;
+	END(HOOK_PROBE, false, probe_key(context, POPPED));
+	return 0;
+}
+
 /* The task rather than its id, because every CPU's idle task has the id 0. */
 static __always_inline __u64 event_key(const struct point *point, int side)
 {

@@ -142,7 +142,8 @@ static __always_inline struct slot *add_spilled(struct slot *home, __u64 key)
 	return bpf_map_lookup_elem(&spill, &copy);
 }
 
-static __always_inline void begin(const struct point *point, __u64 key)
+/* Returns whether the call is now in flight. */
+static __always_inline bool begin(const struct point *point, __u64 key)
 {
 	bool counted = point->hook != HOOK_SCHEDULER; /* a task may be woken while it still runs */
 	struct slot *home, *slot;
@@ -150,25 +151,26 @@ static __always_inline void begin(const struct point *point, __u64 key)
 	if (unlikely(!gate_admits(point->task) || !passes_tests(point, false))) {
 		if (!FEATURE(config.keep_first))
 			forget(key, counted);
-		return;
+		return false;
 	}
 	home = home_of(key);
 	if (likely(!home->spilled && claim(home, key))) {
 		start(point, home, false);
-		return;
+		return true;
 	}
 	slot = home->key == key ? home : find_spilled(home, key);
 	if (slot && FEATURE(config.keep_first))
-		return;
+		return true;
 	if (slot) {
 		if (counted)
 			__sync_fetch_and_add(&state.abandoned, 1);
 		start(point, slot, true);
-		return;
+		return true;
 	}
 	slot = claim(home, key) ? home : add_spilled(home, key);
 	if (slot)
 		start(point, slot, false);
+	return slot;
 }
 
 static __always_inline void add(const struct point *point, __u64 *cell, __u64 amount)

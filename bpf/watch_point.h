@@ -9,13 +9,16 @@ const volatile struct watch_config config;
 const volatile struct site site;
 struct watch_state state;
 
-/* Places in struct pt_regs, in words. A return has popped its address on x86 but not on arm64. */
+/* Places in struct pt_regs, in words. A return has popped its address on x86 but not on arm64.
+ * A function's ftrace hook ends at most HOOK_END bytes into it. */
 #ifdef __TARGET_ARCH_x86
 enum { REG_0 = 14, REG_1 = 13, REG_2 = 12, REG_3 = 11, REG_4 = 9, REG_5 = 8 };
 enum { REG_RESULT = 10, REG_SP = 19, POPPED = 8, STORES_IN_ORDER = 1 };
+enum { REG_IP = 16, HOOK_END = 9 };
 #else
 enum { REG_0, REG_1, REG_2, REG_3, REG_4, REG_5 };
 enum { REG_RESULT = 0, REG_SP = 31, POPPED = 0, STORES_IN_ORDER = 0 };
+enum { REG_IP = 32, HOOK_END = 12 };
 #endif
 
 enum hook { HOOK_TRAMPOLINE, HOOK_MULTI, HOOK_PROBE, HOOK_RAW_EVENT, HOOK_EVENT, HOOK_SCHEDULER };

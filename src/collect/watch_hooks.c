@@ -71,7 +71,7 @@ static void choose_programs(const struct plan *plan, struct group *group)
 		[MECHANISM_FENTRY] = { plain ? all->plain_begin : all->trampoline_begin,
 				       plain ? all->plain_end : all->trampoline_end },
 		[MECHANISM_MULTI] = { all->multi_begin, all->multi_end },
-		[MECHANISM_KPROBE_MULTI] = { all->probe_begin, all->probe_end },
+		[MECHANISM_SESSION] = { all->session, all->session },
 		[MECHANISM_KPROBE] = { all->probe_begin, all->probe_end },
 		[MECHANISM_UPROBE] = { all->probe_begin, all->probe_end },
 		[MECHANISM_EVENTS] = { plan->raw[0] ? raw_begin : all->event_begin,
@@ -79,18 +79,18 @@ static void choose_programs(const struct plan *plan, struct group *group)
 		[MECHANISM_RUNQUEUE] = { all->queue_wakeup, all->queue_run },
 	};
 	enum mechanism mechanism = group->first->mechanism;
-	g_autoptr(types_t) types =
-		mechanism == MECHANISM_MULTI ? kernel_types(plan->kernel, NULL) : NULL;
+	g_autoptr(types_t) types = kernel_types(plan->kernel, NULL);
 
 	for (int side = 0; side < 2; side++) {
 		group->ends[side] = by_mechanism[mechanism][side];
 		bpf_program__set_autoload(group->ends[side], true);
 		if (mechanism == MECHANISM_FENTRY)
 			bpf_program__set_attach_target(group->ends[side], 0, group->first->name);
-		if (mechanism == MECHANISM_KPROBE_MULTI)
-			bpf_program__set_expected_attach_type(group->ends[side],
-							      BPF_TRACE_KPROBE_MULTI);
-		if (types)
+		if (mechanism == MECHANISM_SESSION)
+			bpf_program__set_expected_attach_type(
+				group->ends[side], types_enumerator(types, "bpf_attach_type",
+								    "BPF_TRACE_KPROBE_SESSION"));
+		if (mechanism == MECHANISM_MULTI)
 			link_prepare_multi(group->ends[side],
 					   types_enumerator(types, "bpf_attach_type",
 							    side ? "BPF_TRACE_FEXIT_MULTI" :
@@ -236,8 +236,8 @@ static int link_group(const struct plan *plan, const struct group *group, int si
 	}
 	if (group->first->mechanism == MECHANISM_MULTI)
 		return link_create_multi(group->ends[side], ids, numbers, count);
-	return link_create_kprobe_multi(group->ends[side], group->first->address ? NULL : names,
-					addresses, numbers, count, side);
+	return link_create_session(group->ends[side], group->first->address ? NULL : names,
+				   addresses, numbers, count);
 }
 
 /* The end comes first, so that no call begins whose end would be missed. */
@@ -245,7 +245,9 @@ static bool attach_members(struct hooks *hooks, const struct group *group, bool 
 {
 	enum mechanism mechanism = group->first->mechanism;
 
-	if (mechanism == MECHANISM_MULTI || mechanism == MECHANISM_KPROBE_MULTI)
+	if (mechanism == MECHANISM_SESSION)
+		return hold(hooks, link_group(hooks->plan, group, 0));
+	if (mechanism == MECHANISM_MULTI)
 		return hold(hooks, link_group(hooks->plan, group, 1)) &&
 		       hold(hooks, link_group(hooks->plan, group, 0));
 	for (unsigned int i = 0; i < group->numbers->len; i++) {
@@ -364,10 +366,12 @@ void hooks_close(struct hooks *hooks)
 
 void hooks_misses(const struct hooks *hooks, uint64_t misses[2])
 {
-	for (int side = 0; side < 2; side++) {
-		misses[side] = 0;
-		for (unsigned int i = 0; i < hooks->groups->len; i++)
-			misses[side] += link_program_misses(
-				((struct group *)hooks->groups->pdata[i])->ends[side]);
+	misses[0] = misses[1] = 0;
+	for (unsigned int i = 0; i < hooks->groups->len; i++) {
+		const struct group *group = hooks->groups->pdata[i];
+
+		misses[0] += link_program_misses(group->ends[0]);
+		if (group->ends[1] != group->ends[0])
+			misses[1] += link_program_misses(group->ends[1]);
 	}
 }

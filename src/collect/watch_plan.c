@@ -16,7 +16,7 @@
 
 const char *mechanism_name(enum mechanism mechanism)
 {
-	static const char *const names[] = { "fentry", "fentry.multi", "kprobe.multi", "kprobe",
+	static const char *const names[] = { "fentry", "fentry.multi", "kprobe.session", "kprobe",
 					     "uprobe", "tracepoint",   "tracepoint" };
 
 	return names[mechanism];
@@ -97,7 +97,7 @@ static bool add_function(struct plan *plan, struct types *types, const struct fu
 	const char *name = function->name, *module = function->module;
 	const char *denial = function_denial(name);
 	uint32_t id = function->ambiguous ? 0 : types_trampoline_id(types, name, module);
-	bool has_exact_probe = probe == MECHANISM_KPROBE_MULTI;
+	bool has_exact_probe = probe == MECHANISM_SESSION;
 	struct member *member;
 
 	/* A pool of return probes loses more than a trampoline ever would. */
@@ -153,8 +153,7 @@ static bool add_functions(struct plan *plan, struct types *types, bool last_reso
 		functions ? functions_match(functions, plan->name, error) : NULL;
 	g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	bool wants_pieces = !pattern_is_glob(plan->name) || function_is_piece(plan->name);
-	enum mechanism probe =
-		link_has_exact_kprobe_multi(types) ? MECHANISM_KPROBE_MULTI : MECHANISM_KPROBE;
+	enum mechanism probe = link_has_exact_session(types) ? MECHANISM_SESSION : MECHANISM_KPROBE;
 
 	for (unsigned int i = 0; matches && i < matches->len; i++) {
 		const struct function *function = matches->pdata[i];

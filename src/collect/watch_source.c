@@ -159,7 +159,7 @@ static void calibrate(const struct plan *model, enum mechanism mechanism, struct
 
 	g_array_append_val(spec->pids, self);
 	spec->no_inherit = true;
-	spec->hooks = mechanism == MECHANISM_KPROBE_MULTI || (is_pair && !model->raw[0]) ?
+	spec->hooks = mechanism == MECHANISM_SESSION || (is_pair && !model->raw[0]) ?
 			      HOOKS_LOSSLESS :
 			      HOOKS_CHEAP;
 	plan = plan_new(&request, true, NULL);
@@ -243,11 +243,11 @@ static bool open_source(struct watch_source *self, const struct source_request *
 	if (by_caller && (!self->symbols || !symbols_need_addresses(self->symbols, error)))
 		return false;
 	self->description = describe(self->plan);
-	/* The stack pointer that pairs its two ends has differed between kernels. */
-	if (strstr(self->description->health.engine, "kprobe.multi") &&
+	/* The registers that pair its two ends have differed between kernels. */
+	if (strstr(self->description->health.engine, "kprobe.session") &&
 	    !self->description->health.cost)
 		return fail(error, ERROR_UNSUPPORTED,
-			    _("kprobe.multi does not work on this kernel"));
+			    _("kprobe.session does not work on this kernel"));
 	self->hooks = hooks_open(self->plan, self->gate, last_resort, error);
 	if (!self->hooks)
 		return false;

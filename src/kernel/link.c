@@ -12,9 +12,10 @@ bool link_has_multi(struct types *types)
 	return types_enumerator(types, "bpf_attach_type", "BPF_TRACE_FEXIT_MULTI") >= 0;
 }
 
-bool link_has_exact_kprobe_multi(struct types *types)
+bool link_has_exact_session(struct types *types)
 {
-	return types_has_member(types, "fprobe", "exit_handler") &&
+	return types_enumerator(types, "bpf_attach_type", "BPF_TRACE_KPROBE_SESSION") >= 0 &&
+	       types_has_member(types, "fprobe", "exit_handler") &&
 	       !types_has_member(types, "fprobe", "rethook");
 }
 
@@ -100,17 +101,19 @@ int link_create_kprobe(const struct bpf_program *program, const char *name, uint
 	return link_probe(program, "kprobe", name, address, -1, on_return, cookie);
 }
 
-int link_create_kprobe_multi(const struct bpf_program *program, const char **names,
-			     const uint64_t *addresses, const uint64_t *cookies, uint32_t count,
-			     bool on_return)
+int link_create_session(const struct bpf_program *program, const char **names,
+			const uint64_t *addresses, const uint64_t *cookies, uint32_t count)
 {
-	LIBBPF_OPTS(bpf_link_create_opts, options,
-		    .kprobe_multi = { on_return ? BPF_F_KPROBE_MULTI_RETURN : 0, count, names,
-				      names ? NULL : (const unsigned long *)addresses,
-				      (const __u64 *)cookies });
-	int link = bpf_link_create(bpf_program__fd(program), 0, BPF_TRACE_KPROBE_MULTI, &options);
+	union bpf_attr request;
 
-	return MAX(link, -1);
+	memset(&request, 0, sizeof(request));
+	request.link_create.prog_fd = bpf_program__fd(program);
+	request.link_create.attach_type = bpf_program__expected_attach_type(program);
+	request.link_create.kprobe_multi.cnt = count;
+	request.link_create.kprobe_multi.syms = (uintptr_t)names;
+	request.link_create.kprobe_multi.addrs = names ? 0 : (uintptr_t)addresses;
+	request.link_create.kprobe_multi.cookies = (uintptr_t)cookies;
+	return syscall(SYS_bpf, BPF_LINK_CREATE, &request, sizeof(request));
 }
 
 int link_create_uprobe(const struct bpf_program *program, const char *path, uint64_t offset,

@@ -8,8 +8,8 @@
 
 /* Whether the kernel knows the tracing multi kinds. It may still be built without them. */
 bool link_has_multi(struct types *types);
-/* Whether it has kprobe.multi with returns kept on each task's own stack, and not in a pool. */
-bool link_has_exact_kprobe_multi(struct types *types);
+/* Whether it has kprobe.session with returns kept on each task's own stack, and not in a pool. */
+bool link_has_exact_session(struct types *types);
 
 /*
  * Before loading: makes a program in a section that libbpf does not know into one of a tracing
@@ -32,10 +32,9 @@ int link_create_event(const struct bpf_program *program, unsigned int id);
 /* By name, or if that is NULL by address. */
 int link_create_kprobe(const struct bpf_program *program, const char *name, uint64_t address,
 		       bool on_return, uint64_t cookie);
-/* Many in one link, by `names` or if that is NULL by `addresses`. */
-int link_create_kprobe_multi(const struct bpf_program *program, const char **names,
-			     const uint64_t *addresses, const uint64_t *cookies, uint32_t count,
-			     bool on_return);
+/* Both ends of many functions, by `names` or if that is NULL by `addresses`. `cookies` may be NULL. */
+int link_create_session(const struct bpf_program *program, const char **names,
+			const uint64_t *addresses, const uint64_t *cookies, uint32_t count);
 /* `pid` is -1 for all processes. */
 int link_create_uprobe(const struct bpf_program *program, const char *path, uint64_t offset,
 		       pid_t pid, bool on_return, uint64_t cookie);

@@ -24,7 +24,7 @@ test_skipped_hooks_are_replaced() {
 		while grep -q "^$1 (.* D" $2/enabled_functions; do truth threads 8 1000; done
 		$0 threads 8 20000' "$work/later" "$call" "$tracefs"
 	want 'count after the change' "$(part later)" 160000
-	want_text "$err" 'INCOMPLETE: .* lost.*kprobe.multi'
+	want_text "$err" 'INCOMPLETE: .* lost.*kprobe.session'
 }
 
 test_rows() {
