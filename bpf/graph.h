@@ -240,8 +240,9 @@ static __always_inline __u64 graph_enter(void *context, enum hook hook)
 {
 	struct task_struct *task = bpf_get_current_task_btf();
 	struct graph_slot *slot = find_slot(number_of(task));
-	__u32 frame = hook == HOOK_PROBE ? probe_frame(context) : number_of(context);
 	__u64 function = bpf_get_func_ip(context), now = 0, position, parent, flags;
+	/* To a probe, a function that the root jumps to has the root's own stack address. */
+	__u32 frame = hook == HOOK_PROBE ? probe_frame(context) ^ function : number_of(context);
 
 	/* A call in the place of the root's own shows that the root's exit was skipped. */
 	if (slot && unlikely(slot->root_frame == frame)) {

@@ -39,6 +39,14 @@ test_sleepers() {
 	want count "$(count_of $sleep)" 200
 }
 
+test_tail_call() {
+	only_on 6.12 new
+	run profile --engine bpf --hooks lossless -G __x64_sys_read -T ksys_read -T vfs_read -- truth reads 100 1
+	want_within 'root calls' "$(count_of __x64_sys_read)" 100 110
+	want 'calls that it jumps to' "$(count_of ksys_read)" "$(count_of __x64_sys_read)"
+	want_text "$err" '0 unmatched'
+}
+
 test_many_threads() {
 	only_on new
 	run profile -T $call -- truth threads 8 20000
