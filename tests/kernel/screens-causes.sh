@@ -32,7 +32,7 @@ test_slow_fsync() {
 		wait ^> *[0-9.]+ms .* truth +0 +ext4_sync_file \[ext4\]\(
 		print
 		keys d
-		wait [0-9] slow calls.* against [0-9]+ fast.*\n.*\n>- ext4_sync_file.*\n +[-+] file_write_and_wait_range .*\+[0-9.]+m?s
+		wait slow calls, from ([0-9]{3}ms|[0-9.]+s) up, against [0-9]+ fast.*\n.*\n>- ext4_sync_file.*\n +[-+] file_write_and_wait_range .*\+[0-9.]+m?s
 		print
 		keys q
 		exit 0
