@@ -34,12 +34,19 @@ static void stop_reading(void *data)
 	collector_order(((struct screens *)data)->session->collector, ORDER_STOP);
 }
 
-static void list_names(void *data)
+static gboolean order_names(void *data)
 {
 	struct screens *screens = data;
 	struct launch launch = session_launch(screens->session);
 
 	collector_list(screens->session->collector, screens->spec, &launch);
+	return G_SOURCE_REMOVE;
+}
+
+/* Listing takes a CPU for a while, so the picker is drawn first. */
+static void list_names(void *data)
+{
+	g_idle_add(order_names, data);
 }
 
 static void count_calls(void *data, GStrv functions)
@@ -165,6 +172,8 @@ bool screens_run(const struct invocation *invocation, GError **error)
 		done = session_run(screens.session, error);
 		terminal_close(screens.terminal);
 	}
+	while (g_idle_remove_by_data(&screens))
+		continue;
 	g_clear_pointer(&screens.ui, ui_free);
 	session_free(screens.session);
 	spec_free(screens.spec);

@@ -148,16 +148,10 @@ static int link_by_addresses(const struct hookset *hookset, const struct target 
 			     uint32_t count)
 {
 	g_autofree uint64_t *addresses = g_new(uint64_t, count);
-	union bpf_attr request;
 
 	for (uint32_t i = 0; i < count; i++)
 		addresses[i] = targets[i].place;
-	memset(&request, 0, sizeof(request));
-	request.link_create.prog_fd = bpf_program__fd(hookset->probe);
-	request.link_create.attach_type = hookset->kinds.kprobe_session;
-	request.link_create.kprobe_multi.addrs = (uintptr_t)addresses;
-	request.link_create.kprobe_multi.cnt = count;
-	return syscall(SYS_bpf, BPF_LINK_CREATE, &request, sizeof(request));
+	return link_create_session(hookset->probe, NULL, addresses, NULL, count);
 }
 
 /* One function that the kernel refuses fails the whole link, so a failed set is halved. */

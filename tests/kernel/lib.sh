@@ -82,7 +82,7 @@ prepare() {
 	touch $base/lower/file
 	mount -t overlay -o lowerdir=$base/lower:$base/empty none $base/one
 	mount -t overlay -o lowerdir=$base/one:$base/empty none $base/two
-	cp $tracefs/trace_options $base/options
+	[ ! -e $tracefs/trace_options ] || cp $tracefs/trace_options $base/options
 	dmesg --clear
 }
 
@@ -92,6 +92,7 @@ restore() {
 	await grep -q 'populated 0' $cgroup/cgroup.events
 	find $cgroup -mindepth 1 -depth -type d -delete
 	[ ! -d $work/disk ] || umount -q $work/disk
+	[ -e $base/options ] || return 0
 	find $tracefs/instances -mindepth 1 -maxdepth 1 -exec rmdir {} +
 	echo nop >$tracefs/current_tracer
 	echo 1 >$tracefs/tracing_on
