@@ -1,10 +1,16 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "collect/job.h"
 
+#include "model/pattern.h"
+
+/* Each BPF watch loads and attaches by itself, whereas ftrace takes any number in one step. */
+#define MOST_NEW_BPF_WATCHES 8
+
 struct planner {
 	struct source_request request;
 	GPtrArray *old, *jobs;
 	const struct eviction *eviction;
+	bool crowded; /* too many functions are new for each to have a BPF watch */
 	GStrv functions, pairs; /* the watches that are left to ftrace */
 };
 
@@ -22,11 +28,11 @@ static struct spec *spec_for(const struct spec *spec, const char *name)
 
 char *job_watch_key(const struct spec *spec, const char *name, bool hooks)
 {
-	g_autoptr(spec_t) own = spec_for(spec, name);
-	g_autofree char *sums = spec_fingerprint(own, RESTARTS_WATCHES | RESTARTS_FOCUS);
-	g_autofree char *kept = spec_fingerprint(own, hooks ? REHOOKS_FOCUS : 0);
+	unsigned int focused = RESTARTS_FOCUS | (hooks ? REHOOKS_FOCUS : 0);
+	g_autofree char *rest =
+		spec_fingerprint(spec, RESTARTS_WATCHES | (spec_focuses(spec, name) ? focused : 0));
 
-	return g_strconcat(name, "\n", sums, kept, NULL);
+	return g_strconcat(name, "\n", rest, NULL);
 }
 
 void job_close(struct job *job)
@@ -82,7 +88,6 @@ static bool plan_single(struct planner *planner, enum job_kind kind, GStrv keys,
 	struct job *old = find_old(planner, kind, NULL);
 	g_autoptr(GError) cause = NULL;
 
-	planner->request.careful = false;
 	if (old && g_strv_equal((const char *const *)old->keys, (const char *const *)keys)) {
 		planner->request.careful = old->outgrown;
 		if (!old->outgrown) {
@@ -133,7 +138,9 @@ static bool plan_watch(struct planner *planner, char *name, bool is_pair, GError
 		g_ptr_array_add(planner->jobs, old);
 		return true;
 	}
-	if (spec->engine != ENGINE_FTRACE && !find_old(planner, JOB_FTRACE_WATCHES, key)) {
+	if (spec->engine != ENGINE_FTRACE &&
+	    (!planner->crowded || is_pair || pattern_is_user(name)) &&
+	    !find_old(planner, JOB_FTRACE_WATCHES, key)) {
 		if (open_bpf(planner, name, is_pair, spec->engine == ENGINE_BPF, &cause))
 			return true;
 		if (spec->engine == ENGINE_BPF || !another_may_do(cause)) {
@@ -162,6 +169,17 @@ static bool plan_last_resort(struct planner *planner, const GError *refusal, GEr
 		    refusal->message);
 }
 
+static unsigned int count_new_functions(const struct planner *planner)
+{
+	g_auto(GStrv) keys = keys_of(planner->request.spec, planner->request.spec->functions, NULL);
+	unsigned int count = 0;
+
+	for (char **key = keys; key && *key; key++)
+		count += !find_old(planner, JOB_BPF_WATCH, *key) &&
+			 !find_old(planner, JOB_FTRACE_WATCHES, *key);
+	return count;
+}
+
 /* BPF's exact hooks come first, then ftrace, and last the BPF hooks that are slow or may lose calls. */
 static bool plan_watches(struct planner *planner, GError **error)
 {
@@ -169,6 +187,8 @@ static bool plan_watches(struct planner *planner, GError **error)
 	g_autoptr(GError) cause = NULL;
 	g_auto(GStrv) keys = NULL;
 
+	planner->crowded =
+		spec->engine == ENGINE_AUTO && count_new_functions(planner) > MOST_NEW_BPF_WATCHES;
 	for (char **name = spec->functions; name && *name; name++)
 		if (!plan_watch(planner, *name, false, error))
 			return false;

@@ -123,6 +123,7 @@ static bool renew_ledgers(struct jobs *jobs, const struct spec *spec)
 					g_hash_table_steal_extended(old, *name, &old_name, NULL);
 			else
 				ledger = ledger_new(*name, key);
+			ledger->place = g_hash_table_size(jobs->ledgers);
 			g_hash_table_insert(jobs->ledgers, g_strdup(*name), ledger);
 		}
 	}
@@ -333,20 +334,13 @@ static struct snapshot *begin_snapshot(const struct jobs *jobs)
 }
 
 /* In the order of the spec, which the sources need not keep. */
-static int by_place(const void *left, const void *right, void *data)
+static int by_place(const void *left, const void *right, void *ledgers)
 {
-	const struct spec *spec = data;
-	int places[2] = { 0 };
+	const struct ledger *a = g_hash_table_lookup(ledgers, (*(struct watch *const *)left)->name);
+	const struct ledger *b =
+		g_hash_table_lookup(ledgers, (*(struct watch *const *)right)->name);
 
-	for (size_t side = 0; side < 2; side++) {
-		const struct watch *watch = *(struct watch *const *)(side ? right : left);
-		GStrv names = watch->is_pair ? spec->pairs : spec->functions;
-
-		for (; names && *names && strcmp(*names, watch->name) != 0; names++)
-			places[side]++;
-		places[side] += watch->is_pair ? list_length(spec->functions) : 0;
-	}
-	return places[0] - places[1];
+	return (a->place > b->place) - (a->place < b->place);
 }
 
 struct snapshot *jobs_report(struct jobs *jobs, unsigned int flags)
@@ -372,7 +366,7 @@ struct snapshot *jobs_report(struct jobs *jobs, unsigned int flags)
 			ledger_reset(ledger);
 	}
 	if (!jobs->spec->inputs)
-		g_ptr_array_sort_with_data(snapshot->watches, by_place, jobs->spec);
+		g_ptr_array_sort_with_data(snapshot->watches, by_place, jobs->ledgers);
 	if (flags & REPORT_RESET)
 		restart_clock(jobs);
 	return snapshot;

@@ -6,6 +6,7 @@
 
 struct ledger {
 	char *key; /* names what is summed; the ledger ends when it changes */
+	unsigned int place; /* among the watches of the spec */
 	struct watch *carried; /* the totals of sources that have been replaced */
 	GArray *history;
 	struct histogram recent, before; /* of the last moment, and the total at its end */

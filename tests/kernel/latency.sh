@@ -181,6 +181,8 @@ test_module_function() {
 test_large_set() {
 	run latency -T '__x64_sys_*' --by function -- truth calls 500
 	want count "$(part "$call")" 500
+	run latency -T__x64_sys_get{uid,gid,euid,egid,pgid,pgrp,ppid,sid,tid} --by function -- truth calls 500
+	want 'count among many watches' "$(part "$call")" 500
 }
 
 test_unsafe_functions() {
