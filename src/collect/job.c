@@ -162,6 +162,7 @@ static bool plan_last_resort(struct planner *planner, const GError *refusal, GEr
 		open_bpf(planner, *name, true, true, &cause);
 	if (!cause)
 		return true;
+	/* Where both engines give the same reason, it is said once. */
 	if (!another_may_do(cause) ||
 	    g_str_has_suffix(cause->message, strrchr(refusal->message, ':') ?: refusal->message))
 		return fail(error, cause->code, "%s", cause->message);

@@ -90,6 +90,10 @@ static void retire(struct jobs *jobs, struct job *job)
 		struct ledger *ledger = g_hash_table_lookup(jobs->ledgers, watch->name);
 
 		ledger_carry(ledger, watch);
+		if (job->outgrown)
+			list_add(
+				&ledger->carried->health.notes,
+				_("The kernel skipped the cheap hooks, so fntop changed to lossless ones; --hooks lossless starts with them."));
 	}
 }
 

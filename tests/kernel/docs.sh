@@ -5,8 +5,10 @@
 test_commands() {
 	only_on 6.12
 	local line words lines
-	mapfile -t lines < <(sed -nE 's/^(sudo )?fntop (.*(--stdio|-F ).*)/\2/p' README.md docs/perf.md | sed 's/ *#.*//')
-	want_within commands "${#lines[@]}" 5 20
+	mapfile -t lines < <(sed -nE 's/^(sudo )?fntop (.*(--stdio|-F ).*)/\2/p' README.md docs/perf.md | sed 's/ *#.*//'
+		sed -nE 's/^As text: .fntop (.*) -d 10 --stdio.$/\1 -d 0.1/p' docs/recipes.md)
+	want_within commands "${#lines[@]}" 10 20
+	modprobe ext4
 	cd "$work" || exit
 	for line in "${lines[@]}"; do
 		eval "words=($line)"

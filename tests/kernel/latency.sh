@@ -25,6 +25,7 @@ test_skipped_hooks_are_replaced() {
 		$0 threads 8 20000' "$work/later" "$call" "$tracefs"
 	want 'count after the change' "$(part later)" 160000
 	want_text "$err" 'INCOMPLETE: .* lost.*kprobe.session'
+	want_text "$err" 'changed to lossless ones'
 }
 
 test_rows() {
