@@ -52,13 +52,13 @@ test_slow_reader() {
 		wait ^>comm
 		keys Enter
 		wait breakdown
-		run ./small reads 3000 64 & ./large reads 200 4194304; wait
+		run taskset 1 ./small reads 3000 64 & taskset 2 ./large reads 200 4194304; wait
 		wait ^>large +200 (.*\n)+ small +3000\b
 		print
 		keys b cou Enter
 		gone ^ small
 		wait breakdown
-		run ./small reads 3000 64 & ./large reads 200 4194304; wait
+		run taskset 1 ./small reads 3000 64 & taskset 2 ./large reads 200 4194304; wait
 		wait ^>4194304\.\.8388607 +200 (.*\n)+ 64\.\.127 +3000\b
 		print
 		keys q

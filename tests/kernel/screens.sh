@@ -78,13 +78,15 @@ test_profile_trace_and_options() {
 		wait profile restarts
 		wait No call has been seen yet
 		run ./opener missing 1
-		wait │ do_sys_openat2\(\) \{\n.*│   do_fil.*\{\n.*│     path_openat\(\);\n
+		wait │ do_sys_openat2\(\) \{\n(.*=>.*\n)*.*│   do_fil.*\{\n(.*=>.*\n)*.*│     path_openat\(\)
 		keys o /tail Enter Enter o
 		wait │ \} do_sys_openat2$
 		keys o /depth Enter Enter 1 Enter o
 		wait No call has been seen yet
 		run ./opener missing 5
-		wait (│ do_sys_openat2\(\);\n.*){6}
+		# A call in which its task leaves the CPU takes several lines.
+		wait (?s)(│ do_sys_openat2\(\).*?){6}
+		run ! grep -q path_openat <<<"\$SCREEN"
 		keys h
 		wait No call has ended yet
 		run ./opener missing 9
