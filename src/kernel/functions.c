@@ -116,10 +116,22 @@ static void explain_absence(const struct functions *functions, const char *patte
 	hint = nearest_finish(nearest);
 	for (unsigned int i = 0; symbols && i < symbols->all->len; i++) {
 		const struct symbol *symbol = &g_array_index(symbols->all, struct symbol, i);
+		const struct symbol *first;
+		g_autoptr(GPtrArray) aliases = NULL;
 
-		if (pattern_matches(pattern, symbol->name, symbol->module))
-			cause = _(
-				"The kernel has it, but built it without a hook (notrace); watch its caller.");
+		if (!pattern_matches(pattern, symbol->name, symbol->module))
+			continue;
+		/* Code with several names, such as a system call without arguments, goes by the first. */
+		first = symbols_find(symbols, symbol->address);
+		aliases = first ? functions_match(functions, first->name, NULL) : NULL;
+		if (aliases) {
+			error_set(error, ERROR_FAILED,
+				  _("the kernel traces '%s' under another of its names: %s"),
+				  pattern, first->name);
+			return;
+		}
+		cause = _(
+			"The kernel has it, but built it without a hook (notrace); watch its caller.");
 	}
 	error_set(error, ERROR_FAILED, _("no traceable function matches '%s'. %s%s"), pattern,
 		  cause, hint);

@@ -182,7 +182,7 @@ test_module_function() {
 test_large_set() {
 	run latency -T '__x64_sys_*' --by function -- truth calls 500
 	want count "$(part "$call")" 500
-	run latency -T__x64_sys_get{uid,gid,euid,egid,pgid,pgrp,ppid,sid,tid} --by function -- truth calls 500
+	run latency -T__x64_sys_get{cpu,cwd,groups,itimer,pgid,priority,random,rusage,sid} --by function -- truth calls 500
 	want 'count among many watches' "$(part "$call")" 500
 }
 
@@ -238,6 +238,7 @@ test_bad_input() {
 	only_on new
 	refused 1 "no traceable function matches 'vfs_raed'.*Did you mean vfs_read" latency -T vfs_raed -d 1
 	refused 1 'without a hook \(notrace\)' latency -T ktime_get_mono_fast_ns -d 1
+	refused 1 'another of its names: __.*_sys_getuid' latency -T __x64_sys_getuid -d 1
 	refused 1 "no tracepoint 'sched_swich'.*sched_switch" latency -e sched_swich,sched_wakeup -d 1
 	refused 1 "no field 'pdi'; it has .*pid" latency -e sched_wakeup.pdi,sched_switch.next_pid -d 1
 	refused 1 'no process 4000000' latency -p 4000000 -T vfs_read -d 1
