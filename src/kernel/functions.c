@@ -27,9 +27,12 @@ static bool read_traceable(struct functions *functions, const char *tracefs, GEr
 	uint32_t number = 0;
 
 	if (!g_file_get_contents(path, &text, NULL, &cause)) {
-		if (cause->code != G_FILE_ERROR_NOENT || kernel_is_locked_down())
-			return kernel_refusal(error, cause->code == G_FILE_ERROR_IO ? EIO : EPERM,
-					      _("list the kernel's functions"));
+		if (cause->code == G_FILE_ERROR_ACCES || cause->code == G_FILE_ERROR_PERM ||
+		    kernel_is_locked_down())
+			return kernel_refusal(error, EPERM, _("list the kernel's functions"));
+		if (cause->code != G_FILE_ERROR_NOENT)
+			return fail(error, ERROR_UNSUPPORTED, _("cannot %s: %s"),
+				    _("list the kernel's functions"), cause->message);
 		return fail(
 			error, ERROR_UNSUPPORTED,
 			_("this kernel cannot trace functions; it must be built with CONFIG_DYNAMIC_FTRACE"));
