@@ -113,6 +113,7 @@ libcollect_a_SOURCES = \
 	src/collect/probe_events.c \
 	src/collect/probe_sums.c \
 	src/collect/probes.c \
+	src/collect/progress.c \
 	src/collect/recording.c \
 	src/collect/selection.c \
 	src/collect/survey.c \

@@ -72,8 +72,9 @@ static char *check_bpf(struct kernel *kernel, GError **error)
 	close(fd);
 	if (!types)
 		return fail_null(error, ERROR_UNSUPPORTED, _("it needs BTF"));
-	return g_strdup(link_has_multi(types) ? _("fentry, and one link for a large set") :
-						_("fentry; a large set goes to ftrace"));
+	return g_strdup(link_find_kinds(types).fexit_multi >= 0 ?
+				_("fentry, and one link for a large set") :
+				_("fentry; a large set goes to ftrace"));
 }
 
 static char *check_probes(const char *kind, const char *option, const char *use, GError **error)

@@ -97,7 +97,7 @@ struct annotator *annotator_open(struct kernel *kernel, const struct spec *spec,
 				 struct lookup *lookup, GError **error)
 {
 	struct annotator *annotator = g_new0(struct annotator, 1);
-	struct hook_kinds kinds;
+	struct link_kinds kinds;
 
 	annotator->selection = selection;
 	annotator->lookup = lookup;
@@ -120,12 +120,12 @@ struct annotator *annotator_open(struct kernel *kernel, const struct spec *spec,
 		annotator_close(annotator);
 		return NULL;
 	}
-	kinds = hook_kinds_probe(annotator->probes->types);
-	annotator->has_multi = hook_kinds_have_multi(&kinds);
-	if (selection->roots->len &&
-	    !probes_need(annotator->probes,
-			 probes_hook(annotator->probes, selection->roots, true, HOOK_CHEAPEST),
-			 error)) {
+	kinds = link_find_kinds(annotator->probes->types);
+	annotator->has_multi = link_has_session(&kinds);
+	if (selection->roots->len && !probes_need(annotator->probes,
+						  probes_hook(annotator->probes, selection->roots,
+							      true, HOOK_CHEAPEST, NULL),
+						  error)) {
 		annotator_close(annotator);
 		return NULL;
 	}
@@ -289,7 +289,7 @@ static void hook_batch(void *data)
 
 	for (unsigned int i = 0; i < annotator->selection->roots->len; i++)
 		g_ptr_array_remove_fast(functions, annotator->selection->roots->pdata[i]);
-	probes_hook(annotator->probes, functions, false, HOOK_AS_MANY);
+	probes_hook(annotator->probes, functions, false, HOOK_AS_MANY, NULL);
 }
 
 /* The last come first: what runs now, has a result, may explain an error, and is near the root. */

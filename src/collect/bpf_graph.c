@@ -161,24 +161,29 @@ static void stop(struct source *source)
 		read_events(graph, UINT64_MAX);
 }
 
-static bool resume(struct source *source, GError **error)
+static bool hook_all(struct bpf_graph *graph, struct progress *progress, GError **error)
 {
-	struct bpf_graph *graph = (struct bpf_graph *)source;
 	const GPtrArray *roots = graph->selection->roots;
 	unsigned int hooked;
 
 	probes_free_slots(graph->probes);
 	if (graph->assembler)
 		assembler_break(graph->assembler);
-	hooked = probes_hook(graph->probes, roots, true, graph->root_hook);
-	if (roots->len && !probes_need(graph->probes, hooked, error))
+	hooked = probes_hook(graph->probes, roots, true, graph->root_hook, progress);
+	if (!progress_take(progress, 0, error) ||
+	    (roots->len && !probes_need(graph->probes, hooked, error)))
 		return false;
-	hooked += probes_hook(graph->probes, graph->others, false, graph->other_hook);
-	if (!probes_need(graph->probes, hooked, error))
+	hooked += probes_hook(graph->probes, graph->others, false, graph->other_hook, progress);
+	if (!progress_take(progress, 0, error) || !probes_need(graph->probes, hooked, error))
 		return false;
 	graph->started = clock_now();
 	graph->probes->state->open = true;
 	return true;
+}
+
+static bool resume(struct source *source, GError **error)
+{
+	return hook_all((struct bpf_graph *)source, NULL, error);
 }
 
 void bpf_graph_add(struct source *source, const GPtrArray *functions)
@@ -187,7 +192,7 @@ void bpf_graph_add(struct source *source, const GPtrArray *functions)
 
 	for (unsigned int i = 0; i < functions->len; i++)
 		g_ptr_array_add(graph->others, functions->pdata[i]);
-	probes_hook(graph->probes, functions, false, graph->other_hook);
+	probes_hook(graph->probes, functions, false, graph->other_hook, NULL);
 }
 
 static void close_source(struct source *source)
@@ -234,7 +239,7 @@ static void calibrate(struct bpf_graph *graph)
 	uint64_t bare = calibration_time(), hooked, floor;
 
 	state->calibrating = true;
-	probes_hook(graph->probes, probe, false, graph->other_hook);
+	probes_hook(graph->probes, probe, false, graph->other_hook, NULL);
 	hooked = calibration_time();
 	hookset_detach(graph->probes->hookset);
 	if (graph->events)
@@ -280,7 +285,7 @@ static bool start(struct bpf_graph *graph, const struct source_request *request,
 		graph->sums = probe_sums_new(graph->probes, spec, graph->lookup);
 	}
 	calibrate(graph);
-	if (!resume(&graph->source, error))
+	if (!hook_all(graph, request->progress, error))
 		return false;
 	if (events) {
 		graph->source.fd = probe_events_fd(graph->events);

@@ -18,6 +18,7 @@ struct order {
 	enum order_kind kind;
 	struct spec *spec;
 	struct launch launch;
+	unsigned int serial;
 };
 
 struct collector {
@@ -33,7 +34,10 @@ struct collector {
 	GThread *pump;
 	struct launch launch; /* of the running spec, once the command has been released */
 	int wake;
-	atomic_bool closing, frames;
+	atomic_bool closing, frames, applying;
+	struct progress progress; /* of the apply that is under way */
+	atomic_uint given,
+		cancelled; /* the serials of the last order, and of the last at a cancel */
 	_Atomic int64_t interval, next_moment;
 };
 
@@ -61,6 +65,16 @@ static void post_report(struct collector *collector, enum notice_kind kind, unsi
 
 	post(collector,
 	     (struct notice){ kind, jobs_report(collector->jobs, flags), .error = error });
+}
+
+static void post_progress(struct collector *collector)
+{
+	G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&collector->posting);
+	unsigned int total = collector->progress.total, done = collector->progress.done;
+
+	if (collector->applying)
+		post(collector,
+		     (struct notice){ NOTICE_PROGRESS, .done = MIN(done, total), .total = total });
 }
 
 static gboolean deliver(GSource *source, G_GNUC_UNUSED GSourceFunc unused, void *data)
@@ -92,6 +106,8 @@ static void publish(struct collector *collector, int64_t *next_frame)
 	} else if (collector->frames && behind <= 0) {
 		post_report(collector, NOTICE_SNAPSHOT, 0, NULL);
 	}
+	if (behind <= 0)
+		post_progress(collector);
 	*next_frame = g_get_monotonic_time() + FRAME_US;
 }
 
@@ -133,10 +149,15 @@ static void apply(struct collector *collector, const struct order *order)
 	int64_t interval = (spec->interval ?: NS_PER_S) / NS_PER_US;
 	GError *error = NULL;
 
+	collector->progress.done = collector->progress.total = 0;
+	collector->progress.cancelled = false;
+	if (order->serial <= collector->cancelled)
+		collector->progress.cancelled = true;
+	collector->applying = true;
 	/* The first live spec clears away what killed runs have left. */
 	if (!collector->interval && !spec->inputs && kernel_tracefs(collector->kernel, NULL))
 		instance_sweep(kernel_tracefs(collector->kernel, NULL));
-	if (jobs_apply(collector->jobs, spec, &order->launch, &error)) {
+	if (jobs_apply(collector->jobs, spec, &order->launch, &collector->progress, &error)) {
 		if (atomic_exchange(&collector->interval, interval) != interval ||
 		    collector->next_moment == INT64_MAX)
 			collector->next_moment = g_get_monotonic_time() + interval;
@@ -146,6 +167,7 @@ static void apply(struct collector *collector, const struct order *order)
 	}
 	/* Before the answer, which releases the command: this would take its CPU otherwise. */
 	kernel_trim(collector->kernel);
+	collector->applying = false;
 	post_report(collector, NOTICE_ANSWER, 0, error);
 }
 
@@ -237,6 +259,7 @@ struct collector *collector_new(const struct line_sink *sink,
 void collector_free(struct collector *collector)
 {
 	collector->closing = true;
+	collector_cancel(collector);
 	eventfd_write(collector->wake, 1);
 	g_thread_join(collector->pump);
 	g_thread_pool_free(collector->control, false, true);
@@ -251,38 +274,47 @@ void collector_free(struct collector *collector)
 	g_free(collector);
 }
 
-static void give(GThreadPool *pool, enum order_kind kind, const struct spec *spec,
+static void give(struct collector *collector, enum order_kind kind, const struct spec *spec,
 		 const struct launch *launch)
 {
 	struct order *order = g_new0(struct order, 1);
 
 	order->kind = kind;
+	order->serial = ++collector->given;
 	if (spec) {
 		order->spec = spec_copy(spec);
 		order->launch = *launch;
 	}
-	g_thread_pool_push(pool, order, NULL);
+	g_thread_pool_push(kind == ORDER_LIST || kind == ORDER_COUNT ? collector->survey :
+								       collector->control,
+			   order, NULL);
 }
 
 void collector_order(struct collector *collector, enum order_kind kind)
 {
-	give(collector->control, kind, NULL, NULL);
+	give(collector, kind, NULL, NULL);
 }
 
 void collector_apply(struct collector *collector, const struct spec *spec,
 		     const struct launch *launch)
 {
-	give(collector->control, ORDER_APPLY, spec, launch);
+	give(collector, ORDER_APPLY, spec, launch);
+}
+
+void collector_cancel(struct collector *collector)
+{
+	collector->cancelled = collector->given;
+	collector->progress.cancelled = true;
 }
 
 void collector_list(struct collector *collector, const struct spec *spec,
 		    const struct launch *launch)
 {
-	give(collector->survey, ORDER_LIST, spec, launch);
+	give(collector, ORDER_LIST, spec, launch);
 }
 
 void collector_count(struct collector *collector, const struct spec *spec,
 		     const struct launch *launch)
 {
-	give(collector->survey, ORDER_COUNT, spec, launch);
+	give(collector, ORDER_COUNT, spec, launch);
 }

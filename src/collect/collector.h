@@ -12,6 +12,7 @@
 enum notice_kind {
 	NOTICE_SNAPSHOT,
 	NOTICE_MOMENT, /* a snapshot that closes an interval */
+	NOTICE_PROGRESS, /* a few times a second, while a collector_apply() is under way */
 	NOTICE_ANSWER, /* to collector_apply() */
 	NOTICE_FINISHED, /* a source has ended by itself */
 	NOTICE_CUT, /* each of these four answers the order of its name */
@@ -29,6 +30,8 @@ struct notice {
 	struct catalog *catalog;
 	GHashTable *activity;
 	GError *error;
+	unsigned int done,
+		total; /* steps of attaching; `total` is 0 where they cannot be counted */
 };
 
 enum order_kind {
@@ -52,6 +55,8 @@ void collector_free(struct collector *collector);
 
 void collector_apply(struct collector *collector, const struct spec *spec,
 		     const struct launch *launch);
+/* Ends the applies that are not yet answered. Each is answered with ERROR_CANCELLED, unless it is done. */
+void collector_cancel(struct collector *collector);
 void collector_order(struct collector *collector, enum order_kind kind);
 /* The names that can be watched, with the functions of the spec's processes. */
 void collector_list(struct collector *collector, const struct spec *spec,

@@ -24,7 +24,7 @@ static bool find_prospects(const struct source_request *request, struct prospect
 	const struct spec *spec = request->spec;
 	g_autoptr(selection_t) selection = NULL;
 	g_autoptr(types_t) types = NULL;
-	struct hook_kinds kinds;
+	struct link_kinds kinds;
 
 	prospects->missing_value = tracefs ? ftrace_missing_value(tracefs, spec) : NULL;
 	if (spec->engine == ENGINE_FTRACE ||
@@ -33,25 +33,18 @@ static bool find_prospects(const struct source_request *request, struct prospect
 	types = kernel_types(request->kernel, spec->engine == ENGINE_BPF ? error : NULL);
 	if (!types)
 		return spec->engine != ENGINE_BPF;
-	kinds = hook_kinds_probe(types);
+	kinds = link_find_kinds(types);
 	prospects->has_bpf = true;
-	prospects->has_multi = hook_kinds_have_multi(&kinds);
+	prospects->has_multi = link_has_session(&kinds);
 	if (!spec->only)
 		return true;
 	selection = selection_of_graph(request->kernel, spec, error);
-	prospects->suits_bpf = selection && hook_kinds_suit(&kinds, types, selection->hooked);
+	prospects->suits_bpf = selection && hookset_suits(&kinds, types, selection->hooked);
 	prospects->needs_care = prospects->suits_bpf && bpf_graph_needs_care(request);
 	if (prospects->needs_care)
 		prospects->suits_bpf =
 			prospects->missing_value && kinds.kprobe_session >= 0 && !request->careful;
 	return selection != NULL;
-}
-
-/* Whether another engine may try after this error. */
-static bool gives_way(const GError *error)
-{
-	return g_error_matches(error, FNTOP_ERROR, ERROR_UNSUPPORTED) ||
-	       g_error_matches(error, FNTOP_ERROR, ERROR_BUSY);
 }
 
 static struct source *open_light(const struct source_request *request,
@@ -67,7 +60,7 @@ static struct source *open_light(const struct source_request *request,
 		struct source *source = light_open(
 			request, true, _("--light, with one link for the set"), &refusal);
 
-		if (source || !gives_way(refusal) || request->spec->engine == ENGINE_BPF) {
+		if (source || !source_gives_way(refusal) || request->spec->engine == ENGINE_BPF) {
 			if (refusal)
 				g_propagate_error(error, g_steal_pointer(&refusal));
 			return source;
@@ -112,6 +105,8 @@ static struct source *open_best(const struct source_request *request,
 			return source;
 		reason = refusal->message;
 	}
+	if (!progress_take(request->progress, 0, error))
+		return NULL;
 	if (request->careful)
 		reason = _("the kernel skipped BPF hooks, so the totals have started again");
 	else if (prospects->needs_care)
@@ -120,8 +115,8 @@ static struct source *open_best(const struct source_request *request,
 	else if (prospects->missing_value)
 		reason = _("ftrace finds the functions, and BPF their values");
 	source = ftrace_open_graph(request, reason, error);
-	if (source || !error || !gives_way(*error) || !request->spec->only || !prospects->has_bpf ||
-	    refusal)
+	if (source || !error || !source_gives_way(*error) || !request->spec->only ||
+	    !prospects->has_bpf || refusal)
 		return source;
 	source = bpf_graph_open(request, false, (*error)->message, NULL);
 	if (source)
@@ -158,7 +153,7 @@ struct source *source_open_graph(const struct source_request *request, GError **
 	return open_best(request, &prospects, error);
 }
 
-static const char *describe_sets(const struct hook_kinds *kinds, bool has_bpf)
+static const char *describe_sets(const struct link_kinds *kinds, bool has_bpf)
 {
 	if (kinds->fsession_multi >= 0 && kernel_preempts())
 		return _(
@@ -179,7 +174,8 @@ char *graph_describe_engines(struct kernel *kernel)
 	const char *tracefs = kernel_tracefs(kernel, NULL);
 	g_autofree char *tracers = tracefs ? control_read(tracefs, "available_tracers") : NULL;
 	g_autoptr(types_t) types = kernel_types(kernel, NULL);
-	struct hook_kinds kinds = types ? hook_kinds_probe(types) : (struct hook_kinds){ -1, -1 };
+	struct link_kinds kinds =
+		types ? link_find_kinds(types) : (struct link_kinds){ -1, -1, -1, -1 };
 	const char *missing =
 		tracefs ? ftrace_missing_value(
 				  tracefs,

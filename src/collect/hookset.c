@@ -6,9 +6,10 @@
 #include <unistd.h>
 
 #include "collect/calibration.h"
-#include "kernel/link.h"
 #include "model/pattern.h"
 #include "model/text.h"
+
+#define MOST_SINGLE_LINKS 192
 
 enum kind { KIND_MULTI, KIND_PROBE, KIND_SINGLE, KINDS };
 static const char *const kind_names[KINDS] = { "fsession.multi", "kprobe.session", "fentry" };
@@ -27,7 +28,7 @@ struct target {
 struct hookset {
 	struct kernel *kernel;
 	struct types *types;
-	struct hook_kinds kinds;
+	struct link_kinds kinds;
 	struct bpf_program *multi, *probe, *entry, *exit;
 	GMutex lock; /* for all that follows */
 	GArray *hooks;
@@ -36,44 +37,14 @@ struct hookset {
 	unsigned int singles;
 };
 
-struct hook_kinds hook_kinds_probe(struct types *types)
-{
-	struct prototype *cookie = types_prototype(types, "bpf_session_cookie", NULL);
-	struct hook_kinds kinds = { -1, -1, cookie && cookie->count };
-
-	/* The numbers are there even in a kernel built without the links, but these types are not. */
-	if (cookie && types_has_member(types, "bpf_tracing_multi_link", "nodes") &&
-	    types_trampoline_id(types, "update_ftrace_direct_add", NULL))
-		kinds.fsession_multi =
-			types_enumerator(types, "bpf_attach_type", "BPF_TRACE_FSESSION_MULTI");
-	if (cookie && types_has_member(types, "bpf_kprobe_multi_link", "fp"))
-		kinds.kprobe_session =
-			types_enumerator(types, "bpf_attach_type", "BPF_TRACE_KPROBE_SESSION");
-	g_clear_pointer(&cookie, prototype_free);
-	return kinds;
-}
-
-bool hook_kinds_have_multi(const struct hook_kinds *kinds)
-{
-	return kinds->fsession_multi >= 0 || kinds->kprobe_session >= 0;
-}
-
-/* A trampoline finds its function by name, and would silently take the first of several. */
-static uint32_t trampoline_id(struct types *types, const struct function *function)
-{
-	return function->ambiguous ? 0 :
-				     types_trampoline_id(types, function->name, function->module);
-}
-
-bool hook_kinds_suit(const struct hook_kinds *kinds, struct types *types,
-		     const GPtrArray *functions)
+bool hookset_suits(const struct link_kinds *kinds, struct types *types, const GPtrArray *functions)
 {
 	unsigned int singles = 0;
 
 	for (unsigned int i = 0; i < functions->len && singles <= HOOKSET_FEW; i++) {
 		const struct function *function = functions->pdata[i];
 
-		if (!trampoline_id(types, function) || function_denial(function->name))
+		if (!link_trampoline_id(types, function) || function_denial(function->name))
 			return false;
 		singles += kinds->fsession_multi < 0 || function->module;
 	}
@@ -86,7 +57,7 @@ struct hookset *hookset_new(struct kernel *kernel, struct types *types)
 
 	hookset->kernel = kernel;
 	hookset->types = types_ref(types);
-	hookset->kinds = hook_kinds_probe(types);
+	hookset->kinds = link_find_kinds(types);
 	hookset->hooks = g_array_new(false, false, sizeof(struct hook));
 	g_mutex_init(&hookset->lock);
 	return hookset;
@@ -219,14 +190,16 @@ static bool link_copy(struct hookset *hookset, const struct bpf_program *model,
 }
 
 /* The exit comes first, since an entry without one would never leave its call. */
-static bool link_single(struct hookset *hookset, const struct target *target)
+static bool link_single(struct hookset *hookset, const struct target *target,
+			enum hook_choice choice)
 {
+	bool exit = choice != HOOK_ENTRY_ONLY, entry = choice != HOOK_EXIT_ONLY;
 	const char *why = _("this kernel has no multi link, and hooks only so many one by one");
 
-	if (hookset->singles < HOOKSET_MAX_SINGLE) {
-		hookset->singles++;
-		if (link_copy(hookset, hookset->exit, target) &&
-		    link_copy(hookset, hookset->entry, target))
+	if (hookset->singles < MOST_SINGLE_LINKS) {
+		hookset->singles += exit + entry;
+		if ((!exit || link_copy(hookset, hookset->exit, target)) &&
+		    (!entry || link_copy(hookset, hookset->entry, target)))
 			return true;
 		why = _("the kernel refuses a BPF hook on it");
 	}
@@ -284,8 +257,15 @@ static unsigned int link_probes(struct hookset *hookset, const struct symbols *s
 	return 0;
 }
 
+bool hookset_may_hook(const struct hookset *hookset, const struct function *function)
+{
+	return !function_denial(function->name) &&
+	       (hookset->kinds.kprobe_session >= 0 || link_trampoline_id(hookset->types, function));
+}
+
 unsigned int hookset_add(struct hookset *hookset, const struct symbols *symbols,
-			 const GPtrArray *functions, enum hook_choice choice)
+			 const GPtrArray *functions, enum hook_choice choice,
+			 struct progress *progress)
 {
 	g_autoptr(GArray) multi = g_array_new(false, false, sizeof(struct target));
 	g_autoptr(GArray) singles = g_array_new(false, false, sizeof(struct target));
@@ -295,7 +275,7 @@ unsigned int hookset_add(struct hookset *hookset, const struct symbols *symbols,
 	for (unsigned int i = 0; i < functions->len; i++) {
 		const struct function *function = functions->pdata[i];
 		const char *denial = function_denial(function->name);
-		uint32_t id = trampoline_id(hookset->types, function);
+		uint32_t id = link_trampoline_id(hookset->types, function);
 
 		if (denial)
 			skip(hookset, function, denial);
@@ -307,15 +287,18 @@ unsigned int hookset_add(struct hookset *hookset, const struct symbols *symbols,
 					   singles,
 				   function, id);
 	}
-	for (unsigned int i = 0; i < singles->len; i++) {
+	progress_expect(progress, singles->len);
+	for (unsigned int i = 0; i < singles->len && progress_take(progress, 1, NULL); i++) {
 		const struct target *target = &g_array_index(singles, struct target, i);
 
 		if (hookset->kinds.kprobe_session >= 0 &&
 		    (choice == HOOK_AS_MANY || singles->len > HOOKSET_FEW))
 			g_ptr_array_add(probes, (void *)target->function);
 		else
-			hooked += link_single(hookset, target);
+			hooked += link_single(hookset, target, choice);
 	}
+	if (!progress_take(progress, 0, NULL))
+		return hooked;
 	return hooked + link_set(hookset, KIND_MULTI, (struct target *)multi->data, multi->len) +
 	       link_probes(hookset, symbols, probes);
 }

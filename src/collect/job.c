@@ -105,12 +105,6 @@ static bool plan_single(struct planner *planner, enum job_kind kind, GStrv keys,
 	return add(planner, kind, open(&planner->request, error), keys);
 }
 
-static bool another_may_do(const GError *error)
-{
-	return g_error_matches(error, FNTOP_ERROR, ERROR_UNSUPPORTED) ||
-	       g_error_matches(error, FNTOP_ERROR, ERROR_BUSY);
-}
-
 static bool open_bpf(struct planner *planner, char *name, bool is_pair, bool last_resort,
 		     GError **error)
 {
@@ -143,7 +137,7 @@ static bool plan_watch(struct planner *planner, char *name, bool is_pair, GError
 	    !find_old(planner, JOB_FTRACE_WATCHES, key)) {
 		if (open_bpf(planner, name, is_pair, spec->engine == ENGINE_BPF, &cause))
 			return true;
-		if (spec->engine == ENGINE_BPF || !another_may_do(cause)) {
+		if (spec->engine == ENGINE_BPF || !source_gives_way(cause)) {
 			g_propagate_error(error, g_steal_pointer(&cause));
 			return false;
 		}
@@ -163,7 +157,7 @@ static bool plan_last_resort(struct planner *planner, const GError *refusal, GEr
 	if (!cause)
 		return true;
 	/* Where both engines give the same reason, it is said once. */
-	if (!another_may_do(cause) ||
+	if (!source_gives_way(cause) ||
 	    g_str_has_suffix(cause->message, strrchr(refusal->message, ':') ?: refusal->message))
 		return fail(error, cause->code, "%s", cause->message);
 	return fail(error, ERROR_FAILED, _("%s. Nor can ftrace serve: %s"), cause->message,
@@ -202,7 +196,7 @@ static bool plan_watches(struct planner *planner, GError **error)
 	if (!keys ||
 	    plan_single(planner, JOB_FTRACE_WATCHES, keys, source_open_ftrace_watches, &cause))
 		return true;
-	if (spec->engine == ENGINE_AUTO && another_may_do(cause))
+	if (spec->engine == ENGINE_AUTO && source_gives_way(cause))
 		return plan_last_resort(planner, cause, error);
 	g_propagate_error(error, g_steal_pointer(&cause));
 	return false;
@@ -234,7 +228,8 @@ GPtrArray *job_plan(const struct source_request *request, GPtrArray *old,
 {
 	struct planner planner = { *request, old, g_ptr_array_new(), eviction };
 
-	if (!plan_all(&planner, error)) {
+	if (!progress_take(request->progress, 0, error) || !plan_all(&planner, error) ||
+	    !progress_take(request->progress, 0, error)) {
 		for (unsigned int i = 0; i < planner.jobs->len; i++)
 			if (!g_ptr_array_find(old, planner.jobs->pdata[i], NULL))
 				job_close(planner.jobs->pdata[i]);

@@ -180,10 +180,10 @@ static GPtrArray *change_over(struct jobs *jobs, const struct spec *spec, GPtrAr
 }
 
 static bool switch_to(struct jobs *jobs, const struct spec *spec, const struct launch *launch,
-		      GError **error)
+		      struct progress *progress, GError **error)
 {
-	struct source_request request = { jobs->kernel, spec, .launch = *launch,
-					  .sink = jobs->sink };
+	struct source_request request = { jobs->kernel, spec, .launch = *launch, .sink = jobs->sink,
+					  .progress = progress };
 	GPtrArray *next = job_plan(&request, jobs->all, &(struct eviction){ evict, jobs }, error);
 
 	if (next)
@@ -192,15 +192,15 @@ static bool switch_to(struct jobs *jobs, const struct spec *spec, const struct l
 }
 
 bool jobs_apply(struct jobs *jobs, const struct spec *spec, const struct launch *launch,
-		GError **error)
+		struct progress *progress, GError **error)
 {
 	g_autoptr(spec_t) old = jobs->spec ? spec_copy(jobs->spec) : NULL;
 
-	if (switch_to(jobs, spec, launch, error))
+	if (switch_to(jobs, spec, launch, progress, error))
 		return true;
 	/* This opens again whatever had to make way. */
 	if (old)
-		switch_to(jobs, old, launch, NULL);
+		switch_to(jobs, old, launch, NULL, NULL);
 	return false;
 }
 
@@ -208,7 +208,7 @@ void jobs_renew(struct jobs *jobs, const struct launch *launch)
 {
 	g_autoptr(spec_t) spec = spec_copy(jobs->spec);
 
-	if (jobs->until || switch_to(jobs, spec, launch, NULL))
+	if (jobs->until || switch_to(jobs, spec, launch, NULL, NULL))
 		return;
 	/* Nothing better is to be had, so these go on, and count what they lose. */
 	for (unsigned int i = 0; i < jobs->all->len; i++)

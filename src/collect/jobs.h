@@ -12,7 +12,7 @@ void jobs_free(struct jobs *jobs);
 
 /* Keeps what serves the new spec too, and replaces the rest. On failure the old spec runs on. */
 bool jobs_apply(struct jobs *jobs, const struct spec *spec, const struct launch *launch,
-		GError **error);
+		struct progress *progress, GError **error);
 /* Replaces the sources that are outgrown, if they still run. */
 void jobs_renew(struct jobs *jobs, const struct launch *launch);
 void jobs_stop(struct jobs *jobs); /* for good: the totals stay as they are */

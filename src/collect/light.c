@@ -272,7 +272,7 @@ struct source *light_open(const struct source_request *request, bool bpf, const 
 	if (light->selection)
 		light->main = bpf ? bpf_graph_open(request, true, reason, error) :
 				    ftrace_open_graph(request, reason, error);
-	if (light->main && bpf)
+	if (light->main && bpf && progress_take(request->progress, 0, error))
 		light->scout = open_scout(request, error);
 	if (!light->main || (bpf && !light->scout)) {
 		close_source(&light->source);

@@ -109,7 +109,7 @@ static struct bpf_link *attach(const struct probes *probes, const char *program)
 static bool load(struct probes *probes, const struct probes_setup *setup, GError **error)
 {
 	size_t size;
-	const void *image = hook_kinds_probe(probes->types).session_takes_context ?
+	const void *image = link_find_kinds(probes->types).session_takes_context ?
 				    graph_bpf__elf_bytes(&size) :
 				    graph_early_bpf__elf_bytes(&size);
 
@@ -199,12 +199,12 @@ static void give_role(void *data, const struct function *function, uint64_t addr
 }
 
 unsigned int probes_hook(struct probes *probes, const GPtrArray *functions, bool roots,
-			 enum hook_choice choice)
+			 enum hook_choice choice, struct progress *progress)
 {
 	if (roots || probes->config.arguments)
 		hookset_find_addresses(probes->symbols, functions, give_role,
 				       &(struct casting){ probes, roots });
-	return hookset_add(probes->hookset, probes->symbols, functions, choice);
+	return hookset_add(probes->hookset, probes->symbols, functions, choice, progress);
 }
 
 bool probes_need(struct probes *probes, unsigned int hooked, GError **error)

@@ -36,7 +36,7 @@ void probes_close(struct probes *probes);
 void probes_free_slots(struct probes *probes);
 /* As hookset_add(). It may be called in another thread than the one that reads the results. */
 unsigned int probes_hook(struct probes *probes, const GPtrArray *functions, bool roots,
-			 enum hook_choice choice);
+			 enum hook_choice choice, struct progress *progress);
 /* Fails, and says why, if none could be hooked. */
 bool probes_need(struct probes *probes, unsigned int hooked, GError **error);
 

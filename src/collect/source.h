@@ -6,6 +6,7 @@
  */
 #pragma once
 
+#include "collect/progress.h"
 #include "kernel/kernel.h"
 #include "kernel/tasks.h"
 #include "model/record.h"
@@ -18,6 +19,7 @@ struct source_request {
 	struct launch launch;
 	const struct line_sink *sink; /* outlives the source; NULL if no text streams */
 	bool careful; /* the source that served this before was outgrown */
+	struct progress *progress; /* lent while the source opens; may be NULL */
 };
 
 struct source {
@@ -44,7 +46,14 @@ struct source_ops {
 	void (*cut)(struct source *source, struct snapshot *snapshot);
 };
 
-/* Each is recording when it returns. ERROR_UNSUPPORTED and ERROR_BUSY let another engine try. */
+/* Whether another engine may try after this failure. */
+static inline bool source_gives_way(const GError *error)
+{
+	return g_error_matches(error, FNTOP_ERROR, ERROR_UNSUPPORTED) ||
+	       g_error_matches(error, FNTOP_ERROR, ERROR_BUSY);
+}
+
+/* Each is recording when it returns. */
 
 /* The spec's graph, by the best engine that the spec allows. */
 struct source *source_open_graph(const struct source_request *request, GError **error);

@@ -79,7 +79,6 @@ static void choose_programs(const struct plan *plan, struct group *group)
 		[MECHANISM_RUNQUEUE] = { all->queue_wakeup, all->queue_run },
 	};
 	enum mechanism mechanism = group->first->mechanism;
-	g_autoptr(types_t) types = kernel_types(plan->kernel, NULL);
 
 	for (int side = 0; side < 2; side++) {
 		group->ends[side] = by_mechanism[mechanism][side];
@@ -87,14 +86,11 @@ static void choose_programs(const struct plan *plan, struct group *group)
 		if (mechanism == MECHANISM_FENTRY)
 			bpf_program__set_attach_target(group->ends[side], 0, group->first->name);
 		if (mechanism == MECHANISM_SESSION)
-			bpf_program__set_expected_attach_type(
-				group->ends[side], types_enumerator(types, "bpf_attach_type",
-								    "BPF_TRACE_KPROBE_SESSION"));
+			bpf_program__set_expected_attach_type(group->ends[side],
+							      plan->links.kprobe_session);
 		if (mechanism == MECHANISM_MULTI)
-			link_prepare_multi(group->ends[side],
-					   types_enumerator(types, "bpf_attach_type",
-							    side ? "BPF_TRACE_FEXIT_MULTI" :
-								   "BPF_TRACE_FENTRY_MULTI"));
+			link_prepare_multi(group->ends[side], side ? plan->links.fexit_multi :
+								     plan->links.fentry_multi);
 	}
 	bpf_program__set_autoload(all->queue_wakeup_new, mechanism == MECHANISM_RUNQUEUE);
 	bpf_program__set_autoload(all->queue_leave, mechanism == MECHANISM_RUNQUEUE);
@@ -245,12 +241,15 @@ static bool attach_members(struct hooks *hooks, const struct group *group, bool 
 {
 	enum mechanism mechanism = group->first->mechanism;
 
+	if (mechanism == MECHANISM_SESSION || mechanism == MECHANISM_MULTI)
+		progress_take(hooks->progress, group->numbers->len, NULL);
 	if (mechanism == MECHANISM_SESSION)
 		return hold(hooks, link_group(hooks->plan, group, 0));
 	if (mechanism == MECHANISM_MULTI)
 		return hold(hooks, link_group(hooks->plan, group, 1)) &&
 		       hold(hooks, link_group(hooks->plan, group, 0));
-	for (unsigned int i = 0; i < group->numbers->len; i++) {
+	for (unsigned int i = 0; i < group->numbers->len && progress_take(hooks->progress, 1, NULL);
+	     i++) {
 		uint64_t number = g_array_index(group->numbers, uint64_t, i);
 		unsigned int before = hooks->links->len;
 
@@ -309,6 +308,8 @@ static bool attach(struct hooks *hooks, bool may_skip, GError **error)
 		companions = i ? companions : hooks->links->len;
 		if (!attach_members(hooks, group, may_skip))
 			return refuse(hooks->plan, error);
+		if (!progress_take(hooks->progress, 0, error))
+			return false;
 	}
 	return !hooks->groups->len || hooks->links->len > companions ||
 	       fail(error, ERROR_UNSUPPORTED, _("BPF cannot hook %s"), hooks->plan->skipped[0]);
@@ -325,18 +326,22 @@ void hooks_detach(struct hooks *hooks)
 }
 
 struct hooks *hooks_open(struct plan *plan, const struct gate *gate, bool last_resort,
-			 GError **error)
+			 struct progress *progress, GError **error)
 {
 	g_autoptr(hooks_t) hooks = g_new0(struct hooks, 1);
 
 	hooks->plan = plan;
+	hooks->progress = progress;
 	hooks->groups = g_ptr_array_new_with_free_func(group_free);
 	hooks->links = g_array_new(false, false, sizeof(int));
 	for (uint64_t i = 0; i < plan->members->len; i++)
 		g_array_append_val(group_for(hooks, plan->members->pdata[i])->numbers, i);
+	progress_expect(progress, hooks->groups->len + plan->members->len);
 	for (unsigned int i = 0; i < hooks->groups->len; i++) {
 		struct group *group = hooks->groups->pdata[i];
 
+		if (!progress_take(progress, 1, error))
+			return NULL;
 		if (load(hooks, group, gate))
 			continue;
 		if (!last_resort || hooks->groups->len == 1 || errno == EPERM ||
@@ -349,6 +354,7 @@ struct hooks *hooks_open(struct plan *plan, const struct gate *gate, bool last_r
 	}
 	if (!attach(hooks, (last_resort || plan->path) && !plan->pair, error))
 		return NULL;
+	hooks->progress = NULL;
 	return g_steal_pointer(&hooks);
 }
 

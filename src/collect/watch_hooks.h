@@ -11,6 +11,7 @@ struct hooks {
 	GArray *links; /* their descriptors, in the order of attaching */
 	struct watch_state *state; /* mapped, as are the rows */
 	char *rows;
+	struct progress *progress; /* only while they are being opened */
 	int spill, stacks, blockages, kept_calls;
 };
 
@@ -20,7 +21,7 @@ typedef struct hooks hooks_t;
  * ones. A NULL gate admits all tasks, fntop's too. The plan must outlive the hooks.
  */
 struct hooks *hooks_open(struct plan *plan, const struct gate *gate, bool last_resort,
-			 GError **error);
+			 struct progress *progress, GError **error);
 void hooks_close(struct hooks *hooks);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(hooks_t, hooks_close)
 

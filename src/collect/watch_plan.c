@@ -4,7 +4,6 @@
 #include <bpf/libbpf.h>
 
 #include "collect/watch_keys.h"
-#include "kernel/link.h"
 #include "kernel/user.h"
 #include "model/pattern.h"
 
@@ -96,7 +95,7 @@ static bool add_function(struct plan *plan, struct types *types, const struct fu
 {
 	const char *name = function->name, *module = function->module;
 	const char *denial = function_denial(name);
-	uint32_t id = function->ambiguous ? 0 : types_trampoline_id(types, name, module);
+	uint32_t id = link_trampoline_id(types, function);
 	bool has_exact_probe = probe == MECHANISM_SESSION;
 	struct member *member;
 
@@ -118,10 +117,10 @@ static bool add_function(struct plan *plan, struct types *types, const struct fu
 }
 
 /* Beyond a few, trampolines become one multi link where they can, and probes where they must. */
-static bool thin_out_trampolines(struct plan *plan, struct types *types, enum mechanism probe,
-				 bool last_resort, GError **error)
+static bool thin_out_trampolines(struct plan *plan, enum mechanism probe, bool last_resort,
+				 GError **error)
 {
-	bool has_multi = plan->members->len > MOST_TRAMPOLINES && link_has_multi(types);
+	bool has_multi = plan->members->len > MOST_TRAMPOLINES && plan->links.fexit_multi >= 0;
 	/* Rather than lose calls to a pool, wait for more of them. */
 	unsigned int most = MOST_TRAMPOLINES * (probe == MECHANISM_KPROBE && last_resort ? 8 : 1);
 	unsigned int singles = 0;
@@ -153,7 +152,7 @@ static bool add_functions(struct plan *plan, struct types *types, bool last_reso
 		functions ? functions_match(functions, plan->name, error) : NULL;
 	g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	bool wants_pieces = !pattern_is_glob(plan->name) || function_is_piece(plan->name);
-	enum mechanism probe = link_has_exact_session(types) ? MECHANISM_SESSION : MECHANISM_KPROBE;
+	enum mechanism probe = plan->links.session_is_exact ? MECHANISM_SESSION : MECHANISM_KPROBE;
 
 	for (unsigned int i = 0; matches && i < matches->len; i++) {
 		const struct function *function = matches->pdata[i];
@@ -165,7 +164,7 @@ static bool add_functions(struct plan *plan, struct types *types, bool last_reso
 		if (!add_function(plan, types, function, probe, last_resort, error))
 			return false;
 	}
-	return matches && thin_out_trampolines(plan, types, probe, last_resort, error);
+	return matches && thin_out_trampolines(plan, probe, last_resort, error);
 }
 
 static bool add_user_functions(struct plan *plan, const struct launch *launch, GError **error)
@@ -279,6 +278,7 @@ struct plan *plan_new(const struct source_request *request, bool last_resort, GE
 	plan->members = g_ptr_array_new_with_free_func(member_free);
 	if (!types)
 		return NULL;
+	plan->links = link_find_kinds(types);
 	plan->careful = needs_care(plan, request);
 	if (request->pairs)
 		found = plan_add_pair(plan, error);

@@ -5,6 +5,7 @@
 #include "bpf/watch.h"
 #include "collect/source.h"
 #include "kernel/events.h"
+#include "kernel/link.h"
 
 enum mechanism {
 	MECHANISM_FENTRY,
@@ -37,6 +38,7 @@ struct member {
 
 struct plan {
 	struct kernel *kernel;
+	struct link_kinds links;
 	struct spec *spec;
 	char *name;
 	const char *by; /* the spec's, or the preset's; or NULL */

@@ -167,7 +167,7 @@ static void calibrate(const struct plan *model, enum mechanism mechanism, struct
 		((struct member *)plan->members->pdata[0])->mechanism = mechanism;
 		((struct member *)plan->members->pdata[0])->address = 0;
 	}
-	hooks = plan ? hooks_open(plan, NULL, false, NULL) : NULL;
+	hooks = plan ? hooks_open(plan, NULL, false, NULL, NULL) : NULL;
 	if (!hooks)
 		return;
 	after = time();
@@ -248,7 +248,7 @@ static bool open_source(struct watch_source *self, const struct source_request *
 	    !self->description->health.cost)
 		return fail(error, ERROR_UNSUPPORTED,
 			    _("kprobe.session does not work on this kernel"));
-	self->hooks = hooks_open(self->plan, self->gate, last_resort, error);
+	self->hooks = hooks_open(self->plan, self->gate, last_resort, request->progress, error);
 	if (!self->hooks)
 		return false;
 	self->since = clock_now();

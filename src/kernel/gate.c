@@ -108,19 +108,6 @@ struct gate *gate_open(const struct spec *spec, const struct launch *launch, GEr
 	return g_steal_pointer(&gate);
 }
 
-struct gate *gate_open_self(GError **error)
-{
-	g_autoptr(spec_t) spec = spec_new();
-	uint32_t tid = gettid();
-	struct gate *gate;
-
-	g_array_append_val(spec->tids, tid);
-	gate = gate_open(spec, &(struct launch){ 0 }, error);
-	if (gate)
-		gate->config.self = NOBODY;
-	return gate;
-}
-
 void gate_close(struct gate *gate)
 {
 	if (gate)

@@ -10,8 +10,6 @@
 typedef struct gate gate_t;
 /* Follows the spec's tasks from now until it is closed. */
 struct gate *gate_open(const struct spec *spec, const struct launch *launch, GError **error);
-/* Admits only the calling thread, for calibration. */
-struct gate *gate_open_self(GError **error);
 void gate_close(struct gate *gate);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(gate_t, gate_close)
 

@@ -7,16 +7,42 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-bool link_has_multi(struct types *types)
+static int attach_type(struct types *types, bool built, const char *name)
 {
-	return types_enumerator(types, "bpf_attach_type", "BPF_TRACE_FEXIT_MULTI") >= 0;
+	return built ? types_enumerator(types, "bpf_attach_type", name) : -1;
 }
 
-bool link_has_exact_session(struct types *types)
+/* The numbers are there even in a kernel built without the links, but these types are not. */
+struct link_kinds link_find_kinds(struct types *types)
 {
-	return types_enumerator(types, "bpf_attach_type", "BPF_TRACE_KPROBE_SESSION") >= 0 &&
-	       types_has_member(types, "fprobe", "exit_handler") &&
-	       !types_has_member(types, "fprobe", "rethook");
+	struct prototype *cookie = types_prototype(types, "bpf_session_cookie", NULL);
+	bool multi = types_has_member(types, "bpf_tracing_multi_link", "nodes") &&
+		     types_trampoline_id(types, "update_ftrace_direct_add", NULL);
+	bool probes = types_has_member(types, "bpf_kprobe_multi_link", "fp");
+	struct link_kinds kinds = {
+		.fentry_multi = attach_type(types, multi, "BPF_TRACE_FENTRY_MULTI"),
+		.fexit_multi = attach_type(types, multi, "BPF_TRACE_FEXIT_MULTI"),
+		.fsession_multi = attach_type(types, multi && cookie, "BPF_TRACE_FSESSION_MULTI"),
+		.kprobe_session = attach_type(types, probes && cookie, "BPF_TRACE_KPROBE_SESSION"),
+		.session_takes_context = cookie && cookie->count,
+	};
+
+	kinds.session_is_exact =
+		kinds.kprobe_session >= 0 && !types_has_member(types, "fprobe", "rethook");
+	prototype_free(cookie);
+	return kinds;
+}
+
+bool link_has_session(const struct link_kinds *kinds)
+{
+	return kinds->fsession_multi >= 0 || kinds->kprobe_session >= 0;
+}
+
+/* A trampoline finds its function by name, and would silently take the first of several. */
+uint32_t link_trampoline_id(struct types *types, const struct function *function)
+{
+	return function->ambiguous ? 0 :
+				     types_trampoline_id(types, function->name, function->module);
 }
 
 void link_prepare_multi(struct bpf_program *program, int attach_type)

@@ -4,16 +4,25 @@
 
 #include <bpf/libbpf.h>
 
+#include "kernel/functions.h"
 #include "kernel/types.h"
 
-/* Whether the kernel knows the tracing multi kinds. It may still be built without them. */
-bool link_has_multi(struct types *types);
-/* Whether it has kprobe.session with returns kept on each task's own stack, and not in a pool. */
-bool link_has_exact_session(struct types *types);
+/* What a kernel offers. An attach type is -1 where it has no such link. */
+struct link_kinds {
+	int fentry_multi, fexit_multi, fsession_multi, kprobe_session;
+	bool session_is_exact; /* kprobe.session keeps returns on each task's stack, not in a pool */
+	bool session_takes_context;
+};
+
+struct link_kinds link_find_kinds(struct types *types);
+/* Whether one link can hook both ends of many functions. */
+bool link_has_session(const struct link_kinds *kinds);
+/* The BTF id by which a trampoline can hook a function, or 0. */
+uint32_t link_trampoline_id(struct types *types, const struct function *function);
 
 /*
  * Before loading: makes a program in a section that libbpf does not know into one of a tracing
- * multi kind. Take `attach_type` from types_enumerator().
+ * multi kind. Take `attach_type` from struct link_kinds.
  */
 void link_prepare_multi(struct bpf_program *program, int attach_type);
 

@@ -15,6 +15,7 @@ enum error_code {
 	ERROR_UNSUPPORTED, /* this engine cannot do it here; another may */
 	ERROR_BUSY, /* another user holds what is needed */
 	ERROR_EXISTS, /* a save would replace a file */
+	ERROR_CANCELLED, /* the user has called it off */
 };
 
 GQuark fntop_error_quark(void);
