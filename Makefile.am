@@ -91,6 +91,7 @@ libcollect_a_SOURCES = \
 	src/collect/annotator.c \
 	src/collect/bpf_graph.c \
 	src/collect/calibration.c \
+	src/collect/candidates.c \
 	src/collect/collector.c \
 	src/collect/errand.c \
 	src/collect/files.c \
@@ -274,7 +275,7 @@ tests_screens_test_graph_LDADD = $(screen_libraries)
 tests_screens_test_latency_LDADD = $(screen_libraries)
 
 check_PROGRAMS += tests/screens/drive
-tests_screens_drive_LDADD = $(GLIB_LIBS) $(VTERM_LIBS)
+tests_screens_drive_LDADD = $(GLIB_LIBS) -lvterm
 
 EXTRA_DIST = bootstrap
 include $(srcdir)/man/man.mk

@@ -32,7 +32,6 @@ PKG_CHECK_MODULES([GLIB], [glib-2.0 >= 2.74])
 PKG_CHECK_MODULES([KERNEL], [libbpf >= 1.1 libtracefs >= 1.6 libtraceevent >= 1.7 libelf])
 PKG_CHECK_MODULES([FILES], [json-c libtracecmd >= 1.3])
 PKG_CHECK_MODULES([CURSES], [ncursesw])
-PKG_CHECK_MODULES([VTERM], [vterm], [], [AC_MSG_NOTICE([the tests need libvterm])])
 
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [make warnings errors])])
 AS_IF([test "$enable_werror" = yes], [WERROR=-Werror])

@@ -16,6 +16,7 @@
 #define NODE_PROBES 24
 #define NODE_LIMIT (GRAPH_NODES * 5 / 8) /* the rest is kept for spilled calls */
 #define NO_NODE GRAPH_NODES
+#define CARGO_CALLEE (2ULL << TIME_BITS) /* of any call under a root, when annotating */
 
 enum hook { HOOK_TRAMPOLINE, HOOK_PROBE };
 
@@ -256,10 +257,13 @@ static __always_inline __u64 graph_enter(void *context, enum hook hook)
 	if (!slot && !(slot = begin_root(task, function, frame)))
 		return 0;
 	parent = slot->position;
-	if (config.one_context && parent == PARENT_OUTSIDE)
+	if (config.annotates && parent == PARENT_OUTSIDE)
 		slot->root_context = current_context(task);
-	else if (config.one_context && slot->root_context != current_context(task))
-		return 0;
+	else if (config.annotates)
+		return slot->root_context == current_context(task) &&
+				       write_entry(context, hook, task, function, 1) ?
+			       CARGO_CALLEE :
+			       0;
 	if (config.events) {
 		position = (parent + 1) & PARENT_OUTSIDE;
 		if (position < GRAPH_NODES)
@@ -371,7 +375,7 @@ int graph_entry(void *context)
 {
 	__u64 key = number_of(context), cargo = graph_enter(context, HOOK_TRAMPOLINE);
 
-	if (cargo)
+	if (cargo && !(config.annotates && cargo == CARGO_CALLEE))
 		bpf_map_update_elem(&carried, &key, &cargo, BPF_ANY);
 	return 0;
 }
@@ -379,14 +383,19 @@ int graph_entry(void *context)
 SEC("fexit")
 int graph_exit(void *context)
 {
+	struct task_struct *task = bpf_get_current_task_btf();
+	struct graph_slot *slot = find_slot(number_of(task));
 	__u64 key = number_of(context), *cargo;
 
-	if (!find_slot(number_of(bpf_get_current_task_btf())))
+	if (!slot)
 		return 0;
 	cargo = bpf_map_lookup_elem(&carried, &key);
 	if (cargo) {
 		graph_leave(context, HOOK_TRAMPOLINE, *cargo);
 		bpf_map_delete_elem(&carried, &key);
+	} else if (config.annotates && slot->root_context == current_context(task)) {
+		/* Its function may have this hook alone. */
+		write_exit(context, HOOK_TRAMPOLINE, task, 1, bpf_ktime_get_ns(), 0);
 	}
 	return 0;
 }

@@ -32,7 +32,7 @@ struct graph_config {
 	__u32 wake_at; /* bytes in the ring */
 	__u8 events; /* write records instead of summing */
 	__u8 anywhere; /* every function is a root */
-	__u8 one_context; /* leave out the interrupts that hit a root call */
+	__u8 annotates; /* only values are wanted: callees keep no position, and interrupts are left out */
 	__u8 unwinds; /* the kernel's unwinder finds the caller of a function that has no frame yet */
 	__u8 arguments, results, callers;
 };

@@ -72,7 +72,7 @@ static void configure(struct probes *probes, const struct probes_setup *setup)
 		.row_mask = MIN(power_of_two(cpus), GRAPH_MAX_ROWS) - 1,
 		.wake_at = ring / 8,
 		.events = setup->events,
-		.one_context = setup->one_context,
+		.annotates = setup->annotates,
 		/* x86 has this member only when it unwinds by frame pointers. */
 		.unwinds = !types_has_member(probes->types, "unwind_state", "orig_sp"),
 		.anywhere = !spec->roots,

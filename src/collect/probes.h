@@ -11,7 +11,7 @@ struct probes_setup {
 	const struct spec *spec;
 	struct launch launch;
 	bool events; /* write records instead of summing */
-	bool one_context; /* see struct graph_config */
+	bool annotates; /* see struct graph_config */
 	bool switches; /* with `events`: also write where threads leave their CPU */
 };
 

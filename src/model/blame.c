@@ -11,9 +11,10 @@ static bool has_error_of(const struct line *line, const struct line *other)
 /*
  * Marks the callees of `link` that carried its error, and returns the earliest. They are the last
  * that gave this error, and those that gave it just before, unless they were a try that was
- * repeated. Calls whose result is unknown are looked through. Sets `known` if any has a result.
+ * repeated. Calls whose result is unknown are looked through. Adds the marks of all that it
+ * looks at to `seen`.
  */
-static struct line *mark_callees(const struct line *first, struct line *link, bool *known)
+static struct line *mark_callees(const struct line *first, struct line *link, unsigned int *seen)
 {
 	unsigned int reach = link->depth + 1;
 	struct line *cause = NULL;
@@ -25,11 +26,11 @@ static struct line *mark_callees(const struct line *first, struct line *link, bo
 			reach = MIN(reach, line->depth);
 		if (line->depth != reach || (line->context ^ link->context) & CONTEXT_INTERRUPT)
 			continue;
+		*seen |= line->marks;
 		if (!(line->marks & MARK_RESULT)) {
 			reach += line->kind == LINE_EXIT;
 			continue;
 		}
-		*known = true;
 		if (has_error_of(line, link) &&
 		    !(cause && g_str_equal(cause->function, line->function))) {
 			cause = line;
@@ -45,11 +46,11 @@ void blame_mark(GArray *lines)
 {
 	const struct line *first = &g_array_index(lines, struct line, 0);
 	struct line *link = &g_array_index(lines, struct line, lines->len - 1), *cause;
-	bool known = link->kind == LINE_LEAF;
+	unsigned int seen = link->kind == LINE_LEAF ? MARK_RESULT : 0;
 
 	link->marks |= MARK_ERROR_CHAIN;
-	while ((cause = mark_callees(first, link, &known)))
+	while ((cause = mark_callees(first, link, &seen)))
 		link = cause;
-	if (known)
+	if ((seen & (MARK_RESULT | MARK_UNREAD)) == MARK_RESULT)
 		link->marks |= MARK_ERROR_ORIGIN;
 }

@@ -6,6 +6,6 @@
 
 /*
  * Sets MARK_ERROR_CHAIN and MARK_ERROR_ORIGIN in `lines` (struct line), the last of which ends the
- * root. A root none of whose callees has a known result is not called the origin.
+ * root. There is no origin if none of its callees has a known result, or if one on the way is unread.
  */
 void blame_mark(GArray *lines);

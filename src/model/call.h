@@ -23,6 +23,7 @@ enum {
 	MARK_FAILED = 2, /* and it is an error */
 	MARK_ERROR_CHAIN = 4, /* which was carried up to the root; otherwise it was handled */
 	MARK_ERROR_ORIGIN = 8, /* the innermost call of that chain */
+	MARK_UNREAD = 16, /* it has a result, which no hook was there to read */
 };
 
 /* Its strings belong to whatever holds the line, and are NULL when unknown. */

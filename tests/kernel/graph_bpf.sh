@@ -63,12 +63,12 @@ test_values_of_a_set() {
 }
 
 test_values_and_errors_under_a_root() {
-	local opens=20
-	[ "$KERNEL" != 6.1 ] || opens=40 # its hooks are attached one by one
-	run trace -G do_sys_openat2 --graph-opts args,retval,retaddr --errors -- calls paced $opens
-	want 'failed opens' "$(grep -c 'do_sys_openat2(dfd=-100, .*no-such-file.*<-__x64_sys_openat' "$out")" $opens
+	local lookup='(step_into|lookup_|open_last_lookups)'
+	run trace -G do_sys_openat2 --graph-opts args,retval,retaddr --errors -- calls paced 20
+	want 'failed opens' "$(grep -c 'do_sys_openat2(dfd=-100, .*no-such-file.*<-__x64_sys_openat' "$out")" 20
 	want_text "$out" 'path_openat ret=-2 \[ENOENT\] \*/'
-	want_text "$out" '(step_into|lookup_|open_last_lookups).*ret=-2 \[ENOENT\] <== origin'
+	want_text "$out" "$lookup.*ret=-2 \[ENOENT\] <== origin"
+	want 'other origins, while hooks were being attached' "$(grep '<== origin' "$out" | grep -cvE "$lookup")" 0
 }
 
 test_values_agree_with_the_kernel() {

@@ -82,6 +82,8 @@ void script_play(struct assembler *assembler, const char *script)
 		if (record.kind == RECORD_EXIT && *detail.result_text) {
 			detail.result = (uint32_t)atoi(detail.result_text);
 			detail.marks = MARK_RESULT | (*detail.result_text == '-' ? MARK_FAILED : 0);
+			if (*detail.result_text == '?')
+				detail = (struct record_detail){ .marks = MARK_UNREAD };
 			record.detail = &detail;
 		}
 		assembler_feed(assembler, &record, 1);

@@ -91,6 +91,17 @@ static void test_error_passed_on(void)
 		     "  0.000 us    |  } /* a ret=-2 */\n");
 }
 
+static void test_error_under_an_unread_call(void)
+{
+	g_autofree char *unread = trace_of("errors", "t", "a( b( c( )? )-2 )-2");
+	g_autofree char *beside = trace_of("errors", "t", "a( b( )-2 c( )? )-2");
+	g_autofree char *handled = trace_of("errors", "t", "a( b( c( )? )0 d( )-2 )-2");
+
+	g_assert_null(strstr(unread, "origin"));
+	g_assert_null(strstr(beside, "origin"));
+	g_assert_nonnull(strstr(handled, "d(); /* ret=-2 <== origin"));
+}
+
 static void test_tasks_and_losses(void)
 {
 	g_autofree char *text = trace_of("verbose", "\033[2J", "a( ) >2 b( ) !");
@@ -127,6 +138,7 @@ int main(int argc, char **argv)
 	g_test_add_func("/trace-text/results", test_results);
 	g_test_add_func("/trace-text/error-chain", test_error_chain);
 	g_test_add_func("/trace-text/error-passed-on", test_error_passed_on);
+	g_test_add_func("/trace-text/error-unread", test_error_under_an_unread_call);
 	g_test_add_func("/trace-text/tasks-and-losses", test_tasks_and_losses);
 	g_test_add_func("/profile-text/layout", test_profile);
 	return g_test_run();

@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The functions that the tracer has seen, and the hooking of those whose values are wanted. */
+#pragma once
+
+#include "collect/lookup.h"
+#include "collect/probes.h"
+#include "collect/selection.h"
+
+/* All three must outlive it. */
+struct candidates *candidates_new(struct probes *probes, const struct selection *selection,
+				  struct lookup *lookup);
+void candidates_free(struct candidates *candidates);
+
+/* For each entry and exit in order. Returns false for a call that the hooks make themselves. */
+bool candidates_observe(struct candidates *candidates, const struct record *record);
+/* Whether the result of this exit could be read, by a hook that the function has or may get. */
+bool candidates_could_read(struct candidates *candidates, const struct record *record);
+/* Begins to hook some more in another thread, unless that is still busy. */
+void candidates_hook_more(struct candidates *candidates);
+/* Whether it has hooked as many as it will. */
+bool candidates_are_too_many(const struct candidates *candidates);
