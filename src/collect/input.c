@@ -12,8 +12,9 @@
 
 struct spool {
 	int pipe, file;
-	uint64_t size;
-	bool ended;
+	GMutex taking; /* a new spec is tried out while the old one still reads */
+	_Atomic uint64_t size;
+	_Atomic bool ended;
 };
 
 struct input {
@@ -112,11 +113,15 @@ static bool spool_keep(struct spool *spool, const char *data, size_t size, GErro
 	return true;
 }
 
-static bool read_pipe(struct input *input, char *data, size_t *size, GError **error)
+static bool pipe_is_ready(const struct spool *spool, int wait_ms)
+{
+	return !spool->ended && poll(&(struct pollfd){ spool->pipe, POLLIN }, 1, wait_ms) > 0;
+}
+
+static bool take_from_pipe(struct input *input, char *data, size_t *size, GError **error)
 {
 	struct spool *spool = input->spool;
-	struct pollfd ready = { spool->pipe, POLLIN };
-	bool waiting = !spool->ended && poll(&ready, 1, PIPE_WAIT_MS) > 0;
+	bool waiting = pipe_is_ready(spool, 0);
 	ssize_t count = waiting ? read(spool->pipe, data, *size) : 0;
 
 	*size = MAX(count, 0);
@@ -134,6 +139,16 @@ static bool read_file(struct input *input, char *data, size_t *size, GError **er
 	*size = MAX(count, 0);
 	input->ended = !count;
 	return count >= 0 || system_failed(error);
+}
+
+static bool read_pipe(struct input *input, char *data, size_t *size, GError **error)
+{
+	G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = NULL;
+
+	pipe_is_ready(input->spool, PIPE_WAIT_MS);
+	locker = g_mutex_locker_new(&input->spool->taking);
+	return (input->offset < input->spool->size ? read_file : take_from_pipe)(input, data, size,
+										 error);
 }
 
 /* Converts what follows the first `kept` bytes. Half a character waits for the next read. */
