@@ -2,6 +2,7 @@
 #include "batch.h"
 
 #include <errno.h>
+#include <unistd.h>
 
 #include "collect/files.h"
 #include "export/export.h"
@@ -12,12 +13,16 @@
 #include "session.h"
 
 #define SKIPPED_SHOWN 10
+#define PATIENCE_US G_TIME_SPAN_SECOND
 
 struct batch {
 	const struct invocation *invocation;
 	struct session *session;
 	struct snapshot *earlier; /* at the end of the last interval */
 	unsigned int intervals;
+	bool streams; /* a trace goes to the terminal as it comes */
+	int64_t progress_from; /* when work has taken long enough to be shown; INT64_MAX for never */
+	int progress_length; /* of the line that is on show */
 };
 
 void batch_say(const char *format, ...)
@@ -115,9 +120,41 @@ static struct snapshot *since(const struct snapshot *snapshot, const struct snap
 	return change;
 }
 
-static void on_notice(void *data, const struct notice *notice)
+/* Blanks overwrite the line on any terminal; it has no more columns than bytes. */
+static void erase_progress(struct batch *batch)
 {
-	struct batch *batch = data;
+	if (batch->progress_length > 0)
+		fprintf(stderr, "\r%*s\r", batch->progress_length, "");
+	batch->progress_length = 0;
+}
+
+static char *describe_progress(const struct notice *notice)
+{
+	const struct snapshot *snapshot = notice->snapshot;
+
+	if (notice->kind == NOTICE_PROGRESS && notice->total)
+		return g_strdup_printf(_("attaching hooks, %u of %u"), notice->done, notice->total);
+	if (notice->kind == NOTICE_PROGRESS)
+		return g_strdup(_("setting up"));
+	if (notice->kind == NOTICE_MOMENT && snapshot && snapshot->progress > 0 &&
+	    snapshot->progress < 1)
+		return g_strdup_printf(_("reading, %.0f%%"), snapshot->progress * 100);
+	return NULL;
+}
+
+static void show_progress(struct batch *batch, const struct notice *notice)
+{
+	g_autofree char *text = describe_progress(notice);
+
+	erase_progress(batch);
+	if (text && g_get_monotonic_time() >= batch->progress_from)
+		batch->progress_length = fprintf(stderr, PACKAGE ": %s", text);
+	if (notice->kind == NOTICE_ANSWER && batch->streams)
+		batch->progress_from = INT64_MAX;
+}
+
+static void print_interval(struct batch *batch, const struct notice *notice)
+{
 	const struct spec *spec = batch->invocation->spec;
 	g_autoptr(snapshot_t) change = NULL;
 	g_autoptr(GString) out = NULL;
@@ -137,8 +174,15 @@ static void on_notice(void *data, const struct notice *notice)
 		session_quit(batch->session);
 }
 
-static void on_message(G_GNUC_UNUSED void *data, const char *message)
+static void on_notice(void *data, const struct notice *notice)
 {
+	show_progress(data, notice);
+	print_interval(data, notice);
+}
+
+static void on_message(void *data, const char *message)
+{
+	erase_progress(data);
 	batch_say("%s", message);
 }
 
@@ -148,6 +192,10 @@ static bool report(const struct batch *batch, GError **error)
 	g_autoptr(GString) out = g_string_new(batch->intervals ? "# the whole run\n" : NULL);
 	bool quiet = spec->output && (spec->inputs || strcmp(spec->output, "-") == 0);
 
+	if (!batch->session->snapshot) {
+		batch_say(_("stopped before anything was measured"));
+		return true;
+	}
 	if (!quiet && (!write_result(out, batch->invocation, batch->session->snapshot, error) ||
 		       !batch_print(out, error)))
 		return false;
@@ -158,7 +206,7 @@ static bool report(const struct batch *batch, GError **error)
 bool batch_measure(const struct invocation *invocation, GError **error)
 {
 	const struct spec *spec = invocation->spec;
-	struct batch batch = { invocation };
+	struct batch batch = { invocation, .progress_from = INT64_MAX };
 	struct front front = { &batch, .notice = on_notice, .say = on_message };
 	struct trace_text *text = NULL;
 	struct line_sink sink;
@@ -168,7 +216,11 @@ bool batch_measure(const struct invocation *invocation, GError **error)
 		text = trace_text_new(stdout, spec);
 		sink = trace_text_sink(text);
 		front.sink = &sink;
+		batch.streams = isatty(STDOUT_FILENO);
 	}
+	if (isatty(STDERR_FILENO))
+		batch.progress_from =
+			g_get_monotonic_time() + spec->delay / NS_PER_US + PATIENCE_US;
 	batch.session = session_new(spec, &front, error);
 	done = batch.session && session_run(batch.session, error);
 	if (text)

@@ -17,11 +17,15 @@ struct screens {
 static void apply(void *data, const struct spec *spec)
 {
 	struct screens *screens = data;
-	struct launch launch = session_launch(screens->session);
 
 	spec_free(screens->spec);
 	screens->spec = spec_copy(spec);
-	collector_apply(screens->session->collector, spec, &launch);
+	session_apply(screens->session, spec);
+}
+
+static void cancel(void *data)
+{
+	session_cancel(((struct screens *)data)->session);
 }
 
 static void reset(void *data)
@@ -86,6 +90,8 @@ static void on_notice(void *data, const struct notice *notice)
 
 	if (notice->kind == NOTICE_ANSWER)
 		ui_spec_answered(ui, notice->error);
+	if (notice->kind == NOTICE_PROGRESS)
+		ui_set_progress(ui, notice->done, notice->total);
 	if (notice->kind == NOTICE_CATALOG)
 		ui_set_catalog(ui, notice->catalog, notice->error);
 	if (notice->kind == NOTICE_ACTIVITY)
@@ -148,6 +154,7 @@ bool screens_run(const struct invocation *invocation, GError **error)
 	g_auto(GStrv) extensions = NULL;
 	struct ui_host host = { &screens,
 				.apply = apply,
+				.cancel = cancel,
 				.reset = reset,
 				.list_names = list_names,
 				.count_calls = count_calls,

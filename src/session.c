@@ -21,9 +21,48 @@ struct launch session_launch(const struct session *session)
 
 void session_quit(struct session *session)
 {
-	if (!session->quitting)
-		collector_order(session->collector, ORDER_STOP);
+	if (session->quitting)
+		return;
 	session->quitting = true;
+	collector_cancel(session->collector);
+	collector_order(session->collector, ORDER_STOP);
+}
+
+static bool holds_command(const struct session *session)
+{
+	return session->command && session->command->launch.held;
+}
+
+static gboolean begin(void *data)
+{
+	struct session *session = data;
+	struct launch launch = session_launch(session);
+
+	g_clear_handle_id(&session->delay, g_source_remove);
+	launch.held = holds_command(session);
+	if (!session->quitting)
+		collector_apply(session->collector, session->spec, &launch);
+	return G_SOURCE_REMOVE;
+}
+
+void session_apply(struct session *session, const struct spec *spec)
+{
+	struct launch launch = session_launch(session);
+
+	if (session->delay)
+		begin(session);
+	if (!session->quitting)
+		collector_apply(session->collector, spec, &launch);
+}
+
+void session_cancel(struct session *session)
+{
+	if (session->delay)
+		begin(session);
+	if (!session->begun && (holds_command(session) || session->spec->inputs))
+		session_quit(session);
+	else
+		collector_cancel(session->collector);
 }
 
 static void give_up(struct session *session, const GError *error)
@@ -135,9 +174,9 @@ static void record(struct session *session, const struct notice *notice)
 		TELL(session, say, error ? error->message : message);
 }
 
-static void after(struct session *session, uint64_t ns, GSourceFunc function)
+static unsigned int after(struct session *session, uint64_t ns, GSourceFunc function)
 {
-	g_timeout_add(MIN((ns + NS_PER_MS - 1) / NS_PER_MS, G_MAXUINT), function, session);
+	return g_timeout_add(MIN((ns + NS_PER_MS - 1) / NS_PER_MS, G_MAXUINT), function, session);
 }
 
 static void release_command(struct session *session)
@@ -151,6 +190,8 @@ static void release_command(struct session *session)
 static void on_first_answer(struct session *session, const GError *error)
 {
 	session->begun = true;
+	if (g_error_matches(error, FNTOP_ERROR, ERROR_CANCELLED))
+		return;
 	if (error) {
 		give_up(session, error);
 		return;
@@ -184,17 +225,6 @@ static void on_notice(void *data, const struct notice *notice)
 		give_up(session, notice->error);
 	else if (notice->kind == NOTICE_FINISHED && !session->front.stays)
 		session_quit(session);
-}
-
-static gboolean begin(void *data)
-{
-	struct session *session = data;
-	struct launch launch = session_launch(session);
-
-	launch.held = session->command && session->command->launch.held;
-	if (!session->quitting)
-		collector_apply(session->collector, session->spec, &launch);
-	return G_SOURCE_REMOVE;
 }
 
 static int catch_signals(void)
@@ -247,17 +277,16 @@ bool session_run(struct session *session, GError **error)
 		g_unix_fd_add(session->command->output, G_IO_IN | G_IO_HUP, on_output, session);
 	if (session->spec->delay) {
 		release_command(session);
-		after(session, session->spec->delay, begin);
+		session->delay = after(session, session->spec->delay, begin);
 	} else {
 		begin(session);
 	}
 	g_main_loop_run(session->loop);
 	g_clear_pointer(&session->collector, collector_free);
 	g_clear_pointer(&session->command, command_free);
-	if (!session->snapshot)
-		session->snapshot = snapshot_new(session->spec);
 	if (!session->error)
-		return recorder_finish(session->recorder, session->snapshot, error);
+		return !session->snapshot ||
+		       recorder_finish(session->recorder, session->snapshot, error);
 	g_propagate_error(error, g_steal_pointer(&session->error));
 	return false;
 }

@@ -33,17 +33,25 @@ struct session {
 	GMainLoop *loop;
 	GError *error;
 	int signals;
+	unsigned int delay; /* the timer that holds the first spec back */
 	bool begun, quitting, cutting;
 };
 
 typedef struct session session_t;
 /* Call it before any thread starts. */
 struct session *session_new(const struct spec *spec, const struct front *front, GError **error);
-/* Returns when the run is over, with the kernel as it was found, and the result in `snapshot`. */
+/*
+ * Returns when the run is over, with the kernel as it was found, and the result in `snapshot`. That is
+ * NULL, and nothing is saved, if the run ended before any spec ran.
+ */
 bool session_run(struct session *session, GError **error);
 void session_free(struct session *session);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(session_t, session_free)
 
 struct launch session_launch(const struct session *session);
+/* Another spec. It ends the delay of the first, so that the answers keep their order. */
+void session_apply(struct session *session, const struct spec *spec);
+/* Of the specs that are not answered yet. It quits if a held command or a file depends on the first. */
+void session_cancel(struct session *session);
 void session_suspend(struct session *session);
 void session_quit(struct session *session);

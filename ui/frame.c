@@ -6,7 +6,6 @@
 
 #define NOTICE_MAX_LINES 6
 #define HINT_WIDTH 72
-#define PROGRESS_WIDTH 20
 
 static const char *const screen_titles[SCREENS] = {
 	[UI_LATENCY] = N_("Latency"),
@@ -163,6 +162,26 @@ static void draw_health(const struct health *health, struct area line)
 	area_write_right(&line, ROLE_FAINT, method);
 }
 
+static void draw_wait(const struct ui *ui, struct area line)
+{
+	int seconds = ui->waited * TICK_MS / 1000;
+	bool counted = ui->steps && !ui->cancelling;
+
+	area_printf(&line, ROLE_WARNING, "%c ", "|/-\\"[ui->waited % 4]);
+	if (ui->cancelling)
+		area_write(&line, ROLE_WARNING, _("Taking the new hooks off again."));
+	else if (counted)
+		area_printf(&line, ROLE_WARNING, _("Attaching hooks, %u of %u in %d s."),
+			    ui->steps_done, ui->steps, seconds);
+	else
+		area_printf(&line, ROLE_WARNING, _("Setting up, %d s so far."), seconds);
+	if (ui_can_cancel(ui))
+		area_printf(&line, ROLE_WARNING, " %s", _("Esc cancels."));
+	area_left(&line, 1);
+	if (counted)
+		meter_progress(&line, ratio(ui->steps_done, ui->steps));
+}
+
 static void draw_status(struct ui *ui, struct area line)
 {
 	const struct health *health = details_health(ui);
@@ -171,15 +190,13 @@ static void draw_status(struct ui *ui, struct area line)
 	area_left(&line, 1);
 	area_right(&line, 1);
 	if (ui_is_waiting(ui)) {
-		area_printf(&line, ROLE_WARNING, "%c ", "|/-\\"[ui->waited % 4]);
-		area_printf(&line, ROLE_WARNING, _("Setting up, %d s so far. Esc cancels."),
-			    ui->waited * TICK_MS / 1000);
+		draw_wait(ui, line);
 		return;
 	}
 	if (ui_is_reading(ui)) {
 		area_printf(&line, ROLE_WARNING, _("Reading, %2.0f%%. Esc stops here. "),
 			    ui->newest->progress * 100);
-		meter_bar(&line, ROLE_BAR, ui->newest->progress, PROGRESS_WIDTH);
+		meter_progress(&line, ui->newest->progress);
 		return;
 	}
 	if (sheet->filter && !ui->prompt.label)

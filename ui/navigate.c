@@ -69,7 +69,7 @@ void navigate_back(struct ui *ui)
 {
 	struct sheet *sheet = &ui->sheets[ui->view];
 
-	if (ui_is_waiting(ui) && !lies_over(ui->view))
+	if (ui_can_cancel(ui))
 		ui_cancel(ui);
 	else if (ui_is_reading(ui) && !lies_over(ui->view))
 		ui->host.stop_reading(ui->host.data);

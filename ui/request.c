@@ -39,6 +39,7 @@ static void send(struct ui *ui, const struct spec *spec)
 	announce_restart(ui, ui->spec, spec);
 	replace_spec(&ui->spec, spec);
 	g_queue_push_tail(&ui->pending, spec_copy(ui->spec));
+	ui->cancelling = false;
 	ui_invalidate(ui);
 	ui->host.apply(ui->host.data, ui->spec);
 }
@@ -114,10 +115,11 @@ void ui_spec_answered(struct ui *ui, const GError *error)
 
 	if (!answered)
 		return;
-	if (error)
-		ui_complain(ui, error->message);
-	else
+	ui->steps = 0;
+	if (!error)
 		replace_spec(&ui->accepted, answered);
+	else if (error->code != ERROR_CANCELLED)
+		ui_complain(ui, error->message);
 	if (!ui->pending.length) {
 		if (error)
 			fall_back(ui, answered);
@@ -130,20 +132,43 @@ void ui_spec_answered(struct ui *ui, const GError *error)
 	ui_invalidate(ui);
 }
 
+void ui_set_progress(struct ui *ui, unsigned int done, unsigned int total)
+{
+	ui->steps_done = done;
+	ui->steps = total;
+}
+
 bool ui_is_waiting(const struct ui *ui)
 {
 	return ui->pending.length && ui->waited >= PATIENCE_TICKS;
+}
+
+/* In a view that lies over a screen, Esc is needed to leave it. */
+bool ui_can_cancel(const struct ui *ui)
+{
+	return ui_is_waiting(ui) && !ui->cancelling && !ui->prompt.label &&
+	       (ui->view == ui_base_view(ui) || (ui->view == VIEW_PICKER && ui->picker.under));
+}
+
+static bool measures(const struct spec *spec)
+{
+	return spec->functions || spec->pairs || spec->graph;
 }
 
 void ui_cancel(struct ui *ui)
 {
 	g_autoptr(spec_t) unwanted = spec_copy(ui->spec);
 
+	ui->host.cancel(ui->host.data);
 	fall_back(ui, unwanted);
+	/* The host may have finished in the meantime. */
 	send(ui, ui->accepted);
-	ui->waited = 0;
+	ui->cancelling = true;
 	ui->from_picker = false;
-	ui_say(ui, _("Cancelled: going back to what ran before."));
+	if (ui->view != VIEW_PICKER && !measures(ui->spec) && !ui_reads_files(ui))
+		picker_open(ui);
+	ui_say(ui, measures(ui->spec) ? _("Cancelled: going back to what ran before.") :
+					_("Cancelled: nothing is being measured."));
 }
 
 void ui_focus(struct ui *ui, struct spec *spec, const char *watch)

@@ -135,6 +135,8 @@ struct ui {
 	struct spec *unconfirmed; /* waits for a yes */
 	GQueue pending; /* struct spec, not answered yet */
 	int waited; /* ticks since the host was last idle */
+	unsigned int steps_done, steps;
+	bool cancelling; /* the newest of `pending` only goes back to what ran before */
 	bool from_picker; /* a rejection leads back there */
 
 	struct snapshot *snapshot; /* the one on show; never NULL */
@@ -211,6 +213,7 @@ void ui_confirm(struct ui *ui, const char *question,
 /* Asks the host for `spec`, which is only lent. Returns false if it did not, or not yet. */
 bool ui_request(struct ui *ui, const struct spec *spec);
 bool ui_is_waiting(const struct ui *ui); /* for long enough to say so */
+bool ui_can_cancel(const struct ui *ui);
 void ui_cancel(struct ui *ui);
 /* Makes a watch the one that breakdowns, filters and kept calls are about. */
 void ui_focus(struct ui *ui, struct spec *spec, const char *watch);

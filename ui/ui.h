@@ -12,6 +12,8 @@ struct ui_host {
 	void *data;
 	/* Measure this from now on. Each is answered, in order, by ui_spec_answered(). */
 	void (*apply)(void *data, const struct spec *spec);
+	/* End those that are not answered yet as soon as can be; they get ERROR_CANCELLED. */
+	void (*cancel)(void *data);
 	void (*reset)(void *data);
 	/* Answered by ui_set_catalog(), which may be called more than once. */
 	void (*list_names)(void *data);
@@ -42,6 +44,8 @@ void ui_set_snapshot(struct ui *ui, struct snapshot *snapshot);
 void ui_set_catalog(struct ui *ui, struct catalog *catalog, const GError *error);
 /* With an error, the last accepted spec still runs. */
 void ui_spec_answered(struct ui *ui, const GError *error);
+/* Of the oldest spec that is not answered. `total` is 0 if the steps cannot be counted. */
+void ui_set_progress(struct ui *ui, unsigned int done, unsigned int total);
 /* `counts` maps a function's name to GSIZE_TO_POINTER(calls a second). */
 void ui_set_activity(struct ui *ui, GHashTable *counts, const GError *error);
 /* Raw bytes that the launched command wrote. */

@@ -110,3 +110,43 @@ test_vanished_terminal() {
 	END
 	want 'the kernel' "$(kernel_state)" "$before"
 }
+
+# Only on 6.1 does BPF attach one function after another, which is slow enough to interrupt.
+slow_watch=(latency --engine bpf -T 'tcp_*')
+
+test_attaching_can_be_cancelled() {
+	local before
+	only_on 6.1
+	before=$(kernel_state)
+	screens "${slow_watch[@]}" <<-END
+		wait Attaching hooks, [1-9]\d* of \d+ in \d+ s. Esc cancels. █+·+$
+		keys Esc
+		wait Watch: (.*\n)+ Cancelled
+		keys $call Enter
+		wait No call has ended yet
+		keys a tcp_* Enter
+		wait Attaching hooks
+		keys Esc
+		wait Watch: tcp_(.*\n)+ Cancelled
+		keys Esc Esc
+		gone hooks off
+		run ! grep -q tcp_ $tracefs/enabled_functions
+		keys a tcp_* Enter
+		wait Attaching hooks
+		keys q
+		exit 0
+	END
+	screens "${slow_watch[@]}" -- touch ran <<-END
+		wait Attaching hooks
+		keys Esc
+		exit 0
+	END
+	screens "${slow_watch[@]}" --stdio -o saved.json -- touch ran <<-END
+		wait ^fntop: attaching hooks, [1-9]\d* of \d+$
+		run kill -INT \$PID
+		wait \Afntop: stopped before anything was measured$
+		exit 0
+	END
+	[[ ! -e ran && ! -e saved.json ]] || fail 'a cancelled run went on'
+	want 'the kernel' "$(kernel_state)" "$before"
+}

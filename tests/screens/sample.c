@@ -4,6 +4,23 @@
 #include "model/assembler.h"
 #include "model/pair.h"
 
+#define DEEPEST 24
+#define THICKET_CALLS 4000 /* in one root call */
+#define THICKET_SHAPES 17
+
+struct spec *sample_spec(const char *options)
+{
+	g_auto(GStrv) words = g_strsplit(options, " ", -1);
+	struct spec *spec = spec_new();
+
+	for (GStrv word = words; *word; word++) {
+		g_auto(GStrv) halves = g_strsplit(*word, "=", 2);
+
+		g_assert_true(spec_set(spec, setting_find(halves[0]), halves[1], NULL));
+	}
+	return spec;
+}
+
 static void add_samples(struct histogram *histogram, unsigned int count, uint64_t ns)
 {
 	while (count--)
@@ -80,23 +97,24 @@ static struct watch *sample_watch(const struct spec *spec, const char *name, uns
 	return watch;
 }
 
-static const char *const functions[] = { NULL,
-					 "do_fsync",
-					 "ext4_sync_file [ext4]",
-					 "file_write_and_wait",
-					 "jbd2_log_wait_commit [jbd2]",
-					 "_raw_spin_lock",
-					 "handle_irq" };
+static const char *const labels[] = { NULL,
+				      "do_fsync",
+				      "ext4_sync_file [ext4]",
+				      "file_write_and_wait",
+				      "jbd2_log_wait_commit [jbd2]",
+				      "_raw_spin_lock",
+				      "handle_irq" };
 enum { FSYNC = 1, SYNC_FILE, WRITE, COMMIT, LOCK, IRQ };
 
 static char *label(G_GNUC_UNUSED void *data, uint64_t function)
 {
-	return g_strdup(functions[function]);
+	return function <= IRQ ? g_strdup(labels[function]) :
+				 g_strdup_printf("some_function_%u", (unsigned int)function);
 }
 
 struct player {
 	struct assembler *assembler;
-	uint64_t time, starts[8];
+	uint64_t time, starts[DEEPEST + 1];
 	uint16_t depth;
 	uint8_t context;
 };
@@ -149,17 +167,59 @@ static void play_fsync(struct player *player, bool slow)
 	leave(player, FSYNC, 10, slow);
 }
 
-static void add_graph(struct snapshot *snapshot, unsigned int seconds)
+static void play_thicket(struct player *player, unsigned int functions, unsigned int call)
+{
+	g_autoptr(GRand) random = g_rand_new_with_seed(call % THICKET_SHAPES);
+	uint64_t open[DEEPEST + 1] = { FSYNC };
+
+	enter(player, FSYNC);
+	for (unsigned int i = 0; i < THICKET_CALLS; i++) {
+		uint64_t function = IRQ + 1 + g_rand_int_range(random, 0, functions);
+
+		open[player->depth] = i % 10 ? function : LOCK;
+		enter(player, open[player->depth]);
+		while (player->depth > 1 &&
+		       (player->depth > DEEPEST || g_rand_int_range(random, 0, 9) < 4 ||
+			open[player->depth - 1] == LOCK))
+			leave(player, open[player->depth - 1], 1 + function % 7 * call, false);
+	}
+	while (player->depth)
+		leave(player, open[player->depth - 1], 1, false);
+}
+
+static struct player begin_graph(const struct snapshot *snapshot)
 {
 	const struct assembler_setup setup = { snapshot->spec, .labeller = { label } };
-	g_autoptr(assembler_t) assembler = assembler_new(&setup);
-	struct player player = { assembler, NS_PER_S };
+	struct player player = { assembler_new(&setup), NS_PER_S };
 
-	assembler_name_thread(assembler, 42, "writer");
+	assembler_name_thread(player.assembler, 42, "writer");
+	return player;
+}
+
+static void end_graph(struct player *player, struct snapshot *snapshot)
+{
+	g_clear_pointer(&snapshot->graph, graph_unref);
+	assembler_report(player->assembler, snapshot, snapshot->elapsed,
+			 &(struct health){ .engine = "ftrace", .cost = 500, .floor = 100 });
+	assembler_free(player->assembler);
+}
+
+static void add_graph(struct snapshot *snapshot, unsigned int seconds)
+{
+	struct player player = begin_graph(snapshot);
+
 	for (unsigned int i = 1; i <= 20 * seconds; i++)
 		play_fsync(&player, i % 20 == 0);
-	assembler_report(assembler, snapshot, snapshot->elapsed,
-			 &(struct health){ .engine = "ftrace", .cost = 500, .floor = 100 });
+	end_graph(&player, snapshot);
+}
+
+void sample_add_thicket(struct snapshot *snapshot, unsigned int functions, unsigned int calls)
+{
+	struct player player = begin_graph(snapshot);
+
+	for (unsigned int call = 0; call < calls; call++)
+		play_thicket(&player, functions, call);
+	end_graph(&player, snapshot);
 }
 
 struct snapshot *sample_snapshot(const struct spec *spec, unsigned int seconds)

@@ -8,6 +8,9 @@
 /* A task's name that would retitle the window and clear it. */
 #define HOSTILE_NAME "\033]0;x\a\033[2J\xff"
 
+/* `options` are NAME=VALUE words from the table of settings. */
+struct spec *sample_spec(const char *options);
+
 /*
  * In each second a watch has 95 calls of 300 us by "reader" and 5 of 5 ms by a hostile name, and
  * one more of 2 us for each character of its own name. A watch named "idle" has none.
@@ -16,4 +19,9 @@
  * jbd2_log_wait_commit and fails.
  */
 struct snapshot *sample_snapshot(const struct spec *spec, unsigned int seconds);
+/*
+ * Sets a graph of `calls` root calls that fill the tree of paths, the trace and each kept call's tree
+ * with `functions` names. A tenth of the calls are of "_raw_spin_lock".
+ */
+void sample_add_thicket(struct snapshot *snapshot, unsigned int functions, unsigned int calls);
 struct catalog *sample_catalog(void);

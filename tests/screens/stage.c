@@ -11,6 +11,13 @@ static void apply(void *data, const struct spec *spec)
 	g_queue_push_tail(&stage->asked, spec_copy(spec));
 }
 
+static void cancel(void *data)
+{
+	struct stage *stage = data;
+
+	stage->cancelled = stage->asked.length;
+}
+
 static void reset(void *data)
 {
 	((struct stage *)data)->resets++;
@@ -67,24 +74,44 @@ static bool write_file(G_GNUC_UNUSED void *data, const char *path, const char *t
 	return g_file_set_contents(path, text, -1, error);
 }
 
-struct stage *stage_new_at(enum ui_screen first, const char *options, const char *config_folder)
+static struct stage *start(enum ui_screen first, struct spec *spec, struct snapshot *given,
+			   const char *config_folder)
 {
 	static char *extensions[] = { ".json", ".txt", ".trace.json", NULL };
 	struct stage *stage = g_new(struct stage, 1);
-	const struct ui_host host = { stage,	    apply,	reset,	       list_names,
-				      count_calls,  save,	suspend,       quit,
-				      stop_reading, write_file, config_folder, extensions };
-	g_auto(GStrv) words = g_strsplit(options, " ", -1);
+	const struct ui_host host = { stage,	   apply,	  cancel,    reset, list_names,
+				      count_calls, save,	  suspend,   quit,  stop_reading,
+				      write_file,  config_folder, extensions };
 
-	*stage = (struct stage){ .spec = spec_new(), .seconds = 10, .width = 80, .height = 24 };
-	for (GStrv word = words; *word; word++) {
-		g_auto(GStrv) halves = g_strsplit(*word, "=", 2);
+	*stage = (struct stage){
+		.spec = spec, .given = given, .seconds = 10, .width = 80, .height = 24
+	};
+	g_queue_push_tail(&stage->asked, spec_copy(spec));
+	stage->ui = ui_new(&host, spec, first);
+	return stage;
+}
 
-		g_assert_true(spec_set(stage->spec, setting_find(halves[0]), halves[1], NULL));
-	}
-	g_queue_push_tail(&stage->asked, spec_copy(stage->spec));
-	stage->ui = ui_new(&host, stage->spec, first);
+static struct stage *settled(struct stage *stage)
+{
 	stage_settle(stage);
+	return stage;
+}
+
+struct stage *stage_new_at(enum ui_screen first, const char *options, const char *config_folder)
+{
+	return settled(start(first, sample_spec(options), NULL, config_folder));
+}
+
+struct stage *stage_new_of(struct snapshot *snapshot)
+{
+	return settled(start(UI_LATENCY, spec_copy(snapshot->spec), snapshot, NULL));
+}
+
+struct stage *stage_new_stalled(enum ui_screen first, const char *options)
+{
+	struct stage *stage = start(first, sample_spec(options), NULL, NULL);
+
+	stage->stalled = true;
 	return stage;
 }
 
@@ -109,7 +136,11 @@ static void answer(struct stage *stage, struct spec *spec)
 {
 	g_autoptr(GError) error = NULL;
 
-	if (list_has(spec->functions, "refused") || list_has(spec->roots, "refused")) {
+	if (stage->cancelled) {
+		stage->cancelled--;
+		error_set(&error, ERROR_CANCELLED, "cancelled");
+		spec_free(spec);
+	} else if (list_has(spec->functions, "refused") || list_has(spec->roots, "refused")) {
 		error_set(&error, ERROR_FAILED, "that cannot be hooked");
 		spec_free(spec);
 	} else {
@@ -133,7 +164,8 @@ void stage_settle(struct stage *stage)
 	}
 	while (stage->asked.length)
 		answer(stage, g_queue_pop_head(&stage->asked));
-	snapshot = sample_snapshot(stage->spec, stage->seconds);
+	snapshot = stage->given ? snapshot_ref(stage->given) :
+				  sample_snapshot(stage->spec, stage->seconds);
 	ui_set_snapshot(stage->ui, snapshot);
 }
 

@@ -10,11 +10,13 @@ struct stage {
 	struct spec *spec; /* the one that runs */
 	GQueue asked; /* struct spec */
 	bool stalled; /* the host does not answer */
+	struct snapshot *given; /* lent; if set, it arrives in place of the samples */
 	unsigned int seconds;
 	int width, height;
 	bool ascii;
 
 	/* What the screens asked for. */
+	unsigned int cancelled; /* the first of `asked` */
 	unsigned int applies, resets, quits, suspends, stops;
 	bool wants_names;
 	GStrv counted;
@@ -24,12 +26,14 @@ struct stage {
 };
 
 /*
- * `options` are NAME=VALUE words from the table of settings. The host refuses a spec that names
- * the function "refused", and saving to "exists*" or "/full*".
+ * `options` are those of sample_spec(). The host refuses a spec that names the function "refused",
+ * and saving to "exists*" or "/full*".
  */
 typedef struct stage stage_t;
 struct stage *stage_new(enum ui_screen first, const char *options);
 struct stage *stage_new_at(enum ui_screen first, const char *options, const char *config_folder);
+struct stage *stage_new_of(struct snapshot *snapshot);
+struct stage *stage_new_stalled(enum ui_screen first, const char *options);
 void stage_free(struct stage *stage);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(stage_t, stage_free)
 

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* What all screens share: the table of actions, saving, settings, progress, and any input at all. */
+#include <errno.h>
+#include <stdio.h>
+
 #include "stage.h"
 #include "ui/actions.h"
 
@@ -104,8 +107,9 @@ static void test_save(void)
 
 static void test_settings_file(void)
 {
-	const char *folder = g_get_user_config_dir();
-	g_autofree char *path = g_build_filename(folder, "fntop", "settings.ini", NULL);
+	g_autofree char *folder = g_dir_make_tmp(NULL, NULL);
+	g_autofree char *own_folder = g_build_filename(folder, "fntop", NULL);
+	g_autofree char *path = g_build_filename(own_folder, "settings.ini", NULL);
 	g_autoptr(stage_t) first =
 		stage_new_at(UI_LATENCY, "functions=vfs_read events=block", folder);
 	g_autoptr(stage_t) second = NULL, third = NULL;
@@ -127,21 +131,51 @@ static void test_settings_file(void)
 	assert_shows(third, "Error:");
 	stage_keys(third, "o W");
 	assert_shows(third, "mend\\s+or\\s+remove");
+	g_assert_no_errno(remove(path) || remove(own_folder) || remove(folder));
+}
+
+static void wait_for_host(struct stage *stage)
+{
+	for (int i = 0; i < 2000 / TICK_MS; i++)
+		ui_tick(stage->ui);
 }
 
 static void test_long_attach_can_be_cancelled(void)
 {
-	g_autoptr(stage_t) stage = stage_new(UI_LATENCY, "functions=vfs_read");
+	for (int too_late = 0; too_late <= 1; too_late++) {
+		g_autoptr(stage_t) stage = stage_new(UI_LATENCY, "functions=vfs_read");
 
-	stage->stalled = true;
-	stage_keys(stage, "a tcp_* Enter");
-	for (int i = 0; i < 2000 / TICK_MS; i++)
-		ui_tick(stage->ui);
-	assert_shows(stage, "Setting up, 2 s so far. Esc cancels.");
+		stage->stalled = true;
+		stage_keys(stage, "a tcp_* Enter");
+		wait_for_host(stage);
+		assert_shows(stage, "Setting up, 2 s so far. Esc cancels.$");
+		ui_set_progress(stage->ui, 30, 120);
+		assert_shows(stage, "Attaching hooks, 30 of 120 in 2 s. Esc cancels. █{5}·{15}$");
+		stage_keys(stage, "?");
+		assert_shows(stage, "in 2 s. █");
+		stage_keys(stage, "Esc Esc Left");
+		g_assert_cmpuint(stage->cancelled, ==, 1);
+		assert_shows(stage, "Watch: tcp_\\*(.*\n)+.*Taking the new hooks off again.$");
+		stage->cancelled -= too_late;
+		stage->stalled = false;
+		stage_settle(stage);
+		assert_hides(stage, "Error|hooks");
+		g_assert_cmpstrv(stage->spec->functions, ((char *[]){ "vfs_read", NULL }));
+	}
+}
+
+static void test_cancelled_start_leads_to_the_picker(void)
+{
+	g_autoptr(stage_t) stage = stage_new_stalled(UI_PROFILE, "graph=profile graph-funcs=tcp_*");
+
+	wait_for_host(stage);
 	stage_keys(stage, "Esc");
 	stage->stalled = false;
 	stage_settle(stage);
-	g_assert_cmpstrv(stage->spec->functions, ((char *[]){ "vfs_read", NULL }));
+	assert_shows(stage, "Profile under: (.*\n)+ Cancelled: nothing is being measured.");
+	g_assert_cmpuint(stage->spec->graph, ==, GRAPH_OFF);
+	stage_keys(stage, "do_fsync Enter");
+	assert_shows(stage, "Functions under do_fsync ");
 }
 
 static void test_files(void)
@@ -152,7 +186,7 @@ static void test_files(void)
 	assert_shows(stage, "\\[2 Profile\\].*trace.txt  file");
 	half->progress = 0.5;
 	ui_set_snapshot(stage->ui, half);
-	assert_shows(stage, "Reading, 50%.* █{10}$");
+	assert_shows(stage, "Reading, 50%.* █{10}·{10}$");
 	stage_keys(stage, "Esc 1 a commit Enter");
 	g_assert_cmpuint(stage->stops, ==, 1);
 	g_assert_cmpstr(stage->spec->functions[0], ==, "jbd2_log_wait_commit:mod:jbd2");
@@ -252,7 +286,7 @@ static void test_filter_that_matches_nothing(void)
 
 int main(int argc, char **argv)
 {
-	g_test_init(&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+	g_test_init(&argc, &argv, NULL);
 	g_test_add_func("/screens/actions/reachable", test_every_action_is_reachable);
 	g_test_add_func("/screens/actions/help-and-key-bar", test_help_and_key_bar);
 	g_test_add_func("/screens/frame/rows-hold-still", test_rows_hold_still);
@@ -260,6 +294,7 @@ int main(int argc, char **argv)
 	g_test_add_func("/screens/frame/save", test_save);
 	g_test_add_func("/screens/frame/settings-file", test_settings_file);
 	g_test_add_func("/screens/frame/cancel", test_long_attach_can_be_cancelled);
+	g_test_add_func("/screens/frame/cancel-first", test_cancelled_start_leads_to_the_picker);
 	g_test_add_func("/screens/frame/files", test_files);
 	g_test_add_func("/screens/frame/outside-text", test_outside_text_stays_text);
 	g_test_add_func("/screens/frame/empty-filter", test_filter_that_matches_nothing);

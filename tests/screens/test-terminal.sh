@@ -143,3 +143,27 @@ wait cannot draw on a terminal of type 'dumb'
 exit 1
 restored
 END
+
+# The pipe keeps the reading at the end of the first of two inputs.
+mkfifo pipe
+two_inputs=(fntop profile --stdio -i trace.txt -i pipe)
+
+check 'shows the progress of text, and erases it' "${two_inputs[@]}" <<'END'
+wait \Afntop: reading, 50%$
+run cat trace.txt >pipe
+exit 0
+wait \A# +Total.*\n.* 2 +vfs_read$
+END
+
+check 'gets no progress that was sent elsewhere' bash -c '"$@" 2>err' - "${two_inputs[@]}" <<'END'
+run sleep 2.5; cat trace.txt >pipe
+exit 0
+run grep -q exact err && ! grep -q reading err
+END
+
+check 'ends a delay with Esc' "${profile[@]}" --delay 600000 <<'END'
+wait Esc cancels
+keys Esc
+exit 0
+restored
+END
