@@ -273,6 +273,10 @@ check_PROGRAMS += tests/screens/test-frame tests/screens/test-graph tests/screen
 tests_screens_test_frame_LDADD = $(screen_libraries)
 tests_screens_test_graph_LDADD = $(screen_libraries)
 tests_screens_test_latency_LDADD = $(screen_libraries)
+check_PROGRAMS += tests/screens/sweep
+tests_screens_sweep_LDADD = $(screen_libraries)
+
+check_PROGRAMS += tests/collect/test-collector
 
 check_PROGRAMS += tests/screens/drive
 tests_screens_drive_LDADD = $(GLIB_LIBS) -lvterm
