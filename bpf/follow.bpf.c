@@ -18,8 +18,7 @@ static __always_inline void set_listed(__u32 tid, bool listed)
 }
 
 /* Every new task has its bit written, so a reused id never inherits a dead task's place. */
-SEC("tp_btf/task_newtask")
-int follow_clone(__u64 *context)
+static __always_inline int follow_clone(__u64 *context)
 {
 	struct task_struct *child = (struct task_struct *)context[0];
 	bool follow = context[1] & CLONE_THREAD ? follow_threads : follow_children;
@@ -29,8 +28,7 @@ int follow_clone(__u64 *context)
 }
 
 /* A thread that calls exec takes over the id of its leader. */
-SEC("tp_btf/sched_process_exec")
-int follow_exec(__u64 *context)
+static __always_inline int follow_exec(__u64 *context)
 {
 	struct task_struct *task = (struct task_struct *)context[0];
 	__u32 old = context[1];
@@ -40,5 +38,25 @@ int follow_exec(__u64 *context)
 		awaited = 0;
 	return 0;
 }
+
+/*
+ * While a task is preempted inside a program, the others of its CPU skip that program, and a child
+ * that is missed is missed for good. Running twice does no harm, so each has stand-ins.
+ */
+#define FOLLOW(number)                        \
+	SEC("tp_btf/task_newtask")            \
+	int on_clone_##number(__u64 *context) \
+	{                                     \
+		return follow_clone(context); \
+	}                                     \
+	SEC("tp_btf/sched_process_exec")      \
+	int on_exec_##number(__u64 *context)  \
+	{                                     \
+		return follow_exec(context);  \
+	}
+
+FOLLOW(1)
+FOLLOW(2)
+FOLLOW(3)
 
 char LICENSE[] SEC("license") = "GPL";

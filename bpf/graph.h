@@ -15,6 +15,7 @@
 #define TIME_MASK ((1ULL << TIME_BITS) - 1)
 #define NODE_PROBES 24
 #define NODE_LIMIT (GRAPH_NODES * 5 / 8) /* the rest is kept for spilled calls */
+#define number_of(pointer) distance(pointer, &state)
 #define NO_NODE GRAPH_NODES
 #define CARGO_CALLEE (2ULL << TIME_BITS) /* of any call under a root, when annotating */
 
@@ -54,15 +55,6 @@ struct {
 static __always_inline __u64 spread(__u64 value)
 {
 	return value * 0x9e3779b97f4a7c15 >> 40;
-}
-
-/* The verifier allows no arithmetic on a pointer, but the difference of two is a number. */
-static __always_inline __u64 number_of(const void *pointer)
-{
-	__u64 number = (__u64)pointer;
-
-	asm("%0 -= %1" : "+r"(number) : "r"(&state));
-	return number;
 }
 
 static __always_inline struct graph_slot *slots_of(__u64 owner)

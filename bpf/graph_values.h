@@ -34,10 +34,6 @@ struct pcpu_hot {
 	int preempt_count;
 };
 
-struct thread_info___graph {
-	__u64 preempt_count;
-};
-
 #pragma clang attribute pop
 
 #define SOFTIRQ_OFFSET 0x100
@@ -78,7 +74,7 @@ static __always_inline void probe_arguments(const struct pt_regs *regs, __u64 *v
 #else
 static __always_inline __u32 preempt_count(struct task_struct *task)
 {
-	return ((struct thread_info___graph *)task)->preempt_count;
+	return task->thread_info.preempt_count;
 }
 
 #define probe_frame(context) (((struct user_pt_regs *)(context))->sp)

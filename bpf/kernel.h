@@ -40,7 +40,14 @@ struct pid {
 	struct upid numbers[1];
 };
 
+struct thread_info {
+	unsigned long flags;
+	__u32 status; /* x86 */
+	__u64 preempt_count; /* arm64 */
+};
+
 struct task_struct {
+	struct thread_info thread_info;
 	int pid, tgid;
 	unsigned int in_iowait : 1;
 	char comm[16] __attribute__((aligned(8)));
@@ -50,6 +57,24 @@ struct task_struct {
 };
 
 #pragma clang attribute pop
+
+/* The verifier allows no arithmetic on a pointer, but the distance between two is a number. */
+static __always_inline __u64 distance(const void *pointer, const void *origin)
+{
+	__u64 number = (__u64)pointer;
+
+	asm("%0 -= %1" : "+r"(number) : "r"(origin));
+	return number;
+}
+
+static __always_inline bool in_compat_syscall(struct task_struct *task)
+{
+#ifdef __TARGET_ARCH_x86
+	return task->thread_info.status & 0x2; /* TS_COMPAT */
+#else
+	return task->thread_info.flags & 1 << 22; /* TIF_32BIT */
+#endif
+}
 
 /* The bytes after a name's end may be left from an older one, so they are cleared. */
 static __always_inline void task_name(struct task_struct *task, __u64 name[2])

@@ -36,11 +36,19 @@ enum operand_kind {
 	OPERAND_FUNCTION,
 };
 
+enum operand_meaning {
+	MEANS_NUMBER,
+	MEANS_ERRNO, /* all that is no error becomes 0 */
+	MEANS_SYSCALL, /* 32-bit programs have numbers of their own, which get SYSCALL_COMPAT */
+};
+
+#define SYSCALL_COMPAT (1 << 16)
+
 /* Something to read at one end of a call. A text takes two words, and a number the first. */
 struct operand {
 	__u8 kind, size;
 	bool is_signed, at_end;
-	bool as_errno; /* all that is no error becomes 0 */
+	__u8 meaning;
 	bool in_ranges; /* a breakdown rounds it down to a power of two */
 	__u16 place;
 };

@@ -34,14 +34,7 @@ struct point {
 /* The verifier removes the code of a feature that is off, but not the loads that ask about it. */
 #define FEATURE(setting) (point->plain ? 0 : (setting))
 
-/* The verifier allows no arithmetic on a pointer, but the distance between two is a number. */
-static __always_inline __u64 number_of(const void *pointer)
-{
-	__u64 number = (__u64)pointer;
-
-	asm("%0 -= %1" : "+r"(number) : "r"(&state));
-	return number;
-}
+#define number_of(pointer) distance(pointer, &state)
 
 static __always_inline struct task_struct *point_task(const struct point *point)
 {
@@ -169,8 +162,11 @@ static __always_inline void read_operand(const struct point *point,
 		return;
 	value[0] = operand->is_signed ? (__u64)((__s64)(value[0] << spare) >> spare) :
 					value[0] << spare >> spare;
-	if (operand->as_errno)
+	if (operand->meaning == MEANS_ERRNO)
 		value[0] = errno_of(value[0]);
+	if (!is_function && operand->meaning == MEANS_SYSCALL &&
+	    in_compat_syscall(point_task(point)))
+		value[0] |= SYSCALL_COMPAT;
 }
 
 static __always_inline bool passes_tests(const struct point *point, bool at_end)

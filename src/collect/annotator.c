@@ -178,10 +178,8 @@ bool annotator_detail(struct annotator *annotator, const struct record *record,
 		partner = g_steal_pointer(&queue->passed);
 		memcpy(&queue->claimed, partner, partner->size + offsetof(struct queued, event));
 		probe_events_detail(annotator->events, &partner->event.head, partner->size, detail);
-	} else if (annotator->errors && record->kind == RECORD_EXIT &&
-		   !(detail->marks & MARK_RESULT) &&
-		   candidates_could_read(annotator->candidates, record)) {
-		detail->marks |= MARK_UNREAD;
+	} else if (annotator->errors && record->kind == RECORD_EXIT && !detail->marks) {
+		detail->marks = candidates_excuse(annotator->candidates, record);
 	}
 	return true;
 }

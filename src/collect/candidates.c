@@ -10,10 +10,16 @@
 #define RECENT (100 * NS_PER_MS)
 
 struct candidate {
-	uint64_t function, seen;
+	uint64_t function, ended;
 	uint16_t depth;
 	bool machinery, offered, recent;
 	bool has_result, hookable;
+	bool aside; /* it last ran inside a call that has no result */
+};
+
+/* Each is one more than the depth of a CPU's open call of that kind, or 0. */
+struct outlook {
+	int machinery, aside;
 };
 
 /* Candidates that wait for one kind of hook. */
@@ -35,7 +41,7 @@ struct candidates {
 	struct lookup *lookup;
 	GHashTable *by_address;
 	struct queue queues[QUEUES];
-	int *machinery; /* for each CPU: one more than the depth of the hooks' own open call, or 0 */
+	struct outlook *outlooks; /* for each CPU */
 	unsigned int cpus;
 	uint64_t latest; /* when a candidate was last seen */
 	unsigned int contexts; /* a bit for each context in which a root has run */
@@ -60,14 +66,14 @@ struct candidates *candidates_new(struct probes *probes, const struct selection 
 		lookup,
 		.by_address = g_hash_table_new_full(NULL, NULL, NULL, g_free),
 		.queues = { [QUEUE_WHOLE] = { g_ptr_array_new(), HOOK_AS_MANY, MAX_HOOKED },
-			    [QUEUE_EXITS] = { g_ptr_array_new(), HOOK_EXIT_ONLY, 32 },
+			    [QUEUE_EXITS] = { g_ptr_array_new(), HOOK_EXIT_ONLY, 8 },
 			    [QUEUE_ENTRIES] = { g_ptr_array_new(), HOOK_ENTRY_ONLY, 4 } },
 		.cpus = MAX(libbpf_num_possible_cpus(), 1),
 		.contexts = 1,
 		.has_session = link_has_session(&kinds),
 		.batch = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
 	};
-	candidates->machinery = g_new0(int, candidates->cpus);
+	candidates->outlooks = g_new0(struct outlook, candidates->cpus);
 	return candidates;
 }
 
@@ -79,7 +85,7 @@ void candidates_free(struct candidates *candidates)
 	for (size_t i = 0; i < QUEUES; i++)
 		g_ptr_array_unref(candidates->queues[i].waiting);
 	g_hash_table_unref(candidates->batch);
-	g_free(candidates->machinery);
+	g_free(candidates->outlooks);
 	g_free(candidates);
 }
 
@@ -130,35 +136,43 @@ static unsigned int context_bit(const struct record *record)
 /* Interrupts and the scheduler get no hooks unless a root runs there: slowed twice over, they may never catch up. */
 bool candidates_observe(struct candidates *candidates, const struct record *record)
 {
-	int *machinery = &candidates->machinery[record->cpu % candidates->cpus];
+	struct outlook *outlook = &candidates->outlooks[record->cpu % candidates->cpus];
 	struct candidate *candidate;
 
-	if (*machinery && record->depth + (record->kind == RECORD_EXIT) >= *machinery) {
-		*machinery = record->depth < *machinery ? 0 : *machinery;
+	if (outlook->machinery &&
+	    record->depth + (record->kind == RECORD_EXIT) >= outlook->machinery) {
+		outlook->machinery = record->depth < outlook->machinery ? 0 : outlook->machinery;
 		return false;
 	}
-	*machinery = 0;
-	if (record->kind != RECORD_ENTRY)
+	outlook->machinery = 0;
+	candidate = find(candidates, record->function);
+	if (record->kind != RECORD_ENTRY) {
+		candidate->ended = candidates->latest = record->time;
 		return true;
+	}
 	if (!record->depth && candidates->selection->roots->len)
 		candidates->contexts |= context_bit(record);
-	candidate = find(candidates, record->function);
 	if (candidate->machinery) {
-		*machinery = record->depth + 1;
+		outlook->machinery = record->depth + 1;
 	} else if (candidates->contexts & context_bit(record)) {
 		if (!candidate->offered)
 			offer(candidates, candidate);
-		candidate->seen = candidates->latest = record->time;
 		candidate->depth = record->depth;
+		candidate->aside = outlook->aside && record->depth >= outlook->aside;
+		if (!candidate->aside)
+			outlook->aside =
+				candidate->has_result || !record->depth ? 0 : record->depth + 1;
 	}
 	return !candidate->machinery;
 }
 
-bool candidates_could_read(struct candidates *candidates, const struct record *record)
+uint8_t candidates_excuse(struct candidates *candidates, const struct record *record)
 {
 	const struct candidate *candidate = find(candidates, record->function);
 
-	return candidate->offered && candidate->has_result && candidate->hookable;
+	if (!candidate->has_result)
+		return MARK_VOID;
+	return candidate->offered && candidate->hookable ? MARK_UNREAD : 0;
 }
 
 static void hook_batch(void *data)
@@ -173,27 +187,25 @@ static void hook_batch(void *data)
 		    &candidates->progress);
 }
 
-/* The last come first: what runs now, and is near the root. */
-static int by_urgency(const void *left, const void *right)
+/* The last come first: what runs now, may explain an error, and either is near the root or ends late. */
+static int by_urgency(const void *left, const void *right, void *late)
 {
 	const struct candidate *first = *(void *const *)left, *second = *(void *const *)right;
 
-	return first->recent != second->recent ? first->recent - second->recent :
-						 second->depth - first->depth;
+	if (first->recent != second->recent)
+		return first->recent - second->recent;
+	if (first->aside != second->aside)
+		return second->aside - first->aside;
+	if (!late && first->depth != second->depth)
+		return second->depth - first->depth;
+	return (first->ended > second->ended) - (first->ended < second->ended);
 }
 
-static void fill_batch(struct candidates *candidates, const struct queue *queue)
+static void take_urgent(struct candidates *candidates, GPtrArray *waiting, unsigned int count,
+			bool late)
 {
-	unsigned int room = MIN(queue->at_once, MAX_HOOKED - candidates->hooked);
-	GPtrArray *waiting = queue->waiting;
-
-	for (unsigned int i = 0; i < waiting->len; i++) {
-		struct candidate *candidate = waiting->pdata[i];
-
-		candidate->recent = candidate->seen + RECENT >= candidates->latest;
-	}
-	g_ptr_array_sort(waiting, by_urgency);
-	while (waiting->len && g_hash_table_size(candidates->batch) < room) {
+	g_ptr_array_sort_with_data(waiting, by_urgency, GINT_TO_POINTER(late));
+	for (; waiting->len && count; count--) {
 		const struct candidate *candidate =
 			g_ptr_array_steal_index_fast(waiting, waiting->len - 1);
 		const struct symbol *symbol =
@@ -203,6 +215,20 @@ static void fill_batch(struct candidates *candidates, const struct queue *queue)
 			g_hash_table_add(candidates->batch,
 					 function_label(symbol->name, symbol->module));
 	}
+}
+
+/* An error comes from one of the last calls, and is proved to by the results of those near the root. */
+static void fill_batch(struct candidates *candidates, const struct queue *queue)
+{
+	unsigned int room = MIN(queue->at_once, MAX_HOOKED - candidates->hooked);
+
+	for (unsigned int i = 0; i < queue->waiting->len; i++) {
+		struct candidate *candidate = queue->waiting->pdata[i];
+
+		candidate->recent = candidate->ended + RECENT >= candidates->latest;
+	}
+	take_urgent(candidates, queue->waiting, room / 2, false);
+	take_urgent(candidates, queue->waiting, room - room / 2, true);
 	candidates->hooked += g_hash_table_size(candidates->batch);
 	candidates->choice = queue->choice;
 }

@@ -13,8 +13,8 @@ void candidates_free(struct candidates *candidates);
 
 /* For each entry and exit in order. Returns false for a call that the hooks make themselves. */
 bool candidates_observe(struct candidates *candidates, const struct record *record);
-/* Whether the result of this exit could be read, by a hook that the function has or may get. */
-bool candidates_could_read(struct candidates *candidates, const struct record *record);
+/* Why an exit has no result: MARK_VOID, MARK_UNREAD, or 0 if no hook will ever read it. */
+uint8_t candidates_excuse(struct candidates *candidates, const struct record *record);
 /* Begins to hook some more in another thread, unless that is still busy. */
 void candidates_hook_more(struct candidates *candidates);
 /* Whether it has hooked as many as it will. */

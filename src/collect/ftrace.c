@@ -153,7 +153,7 @@ static bool start(struct ftrace *ftrace, GStrv functions, GError **error)
 
 	if (ftrace->selection) {
 		setup->selection = ftrace->selection;
-		setup->lookup = lookup_new(setup->kernel, error);
+		setup->lookup = lookup_new(setup->kernel, setup->spec, error);
 		if (!setup->lookup)
 			return false;
 		assembly.labeller = lookup_labeller(setup->lookup);

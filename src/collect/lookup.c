@@ -7,8 +7,7 @@
 struct lookup {
 	struct kernel *kernel;
 	struct symbols *symbols;
-	struct types *types; /* NULL until needed, and without BTF */
-	bool asked_types;
+	struct types *types; /* NULL unless values are shown, and without BTF */
 	GHashTable *prototypes, *places[2];
 };
 
@@ -18,7 +17,7 @@ static void free_prototype(void *prototype)
 		prototype_free(prototype);
 }
 
-struct lookup *lookup_new(struct kernel *kernel, GError **error)
+struct lookup *lookup_new(struct kernel *kernel, const struct spec *spec, GError **error)
 {
 	g_autoptr(symbols_t) symbols = kernel_symbols(kernel, error);
 	struct lookup *lookup;
@@ -28,6 +27,9 @@ struct lookup *lookup_new(struct kernel *kernel, GError **error)
 	lookup = g_new0(struct lookup, 1);
 	lookup->kernel = kernel;
 	lookup->symbols = g_steal_pointer(&symbols);
+	/* Reading BTF at the first record would hold up the reader. */
+	if (spec->args || spec->retval || spec->retval_hex || spec->errors)
+		lookup->types = kernel_types(kernel, NULL);
 	lookup->prototypes = g_hash_table_new_full(NULL, NULL, NULL, free_prototype);
 	for (size_t i = 0; i < G_N_ELEMENTS(lookup->places); i++)
 		lookup->places[i] = g_hash_table_new_full(NULL, NULL, NULL, g_free);
@@ -93,9 +95,6 @@ const struct prototype *lookup_prototype(struct lookup *lookup, uint64_t functio
 
 	if (g_hash_table_lookup_extended(lookup->prototypes, key, NULL, &prototype))
 		return prototype;
-	if (!lookup->asked_types)
-		lookup->types = kernel_types(lookup->kernel, NULL);
-	lookup->asked_types = true;
 	symbol = lookup_symbol(lookup, function);
 	if (symbol && lookup->types)
 		prototype = types_prototype(lookup->types, symbol->name, symbol->module);

@@ -6,8 +6,8 @@
 #include "kernel/kernel.h"
 
 typedef struct lookup lookup_t;
-/* Fails if the kernel hides its addresses. Types are read when first needed. */
-struct lookup *lookup_new(struct kernel *kernel, GError **error);
+/* Fails if the kernel hides its addresses. It has prototypes if the spec shows values. */
+struct lookup *lookup_new(struct kernel *kernel, const struct spec *spec, GError **error);
 void lookup_free(struct lookup *lookup);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(lookup_t, lookup_free)
 

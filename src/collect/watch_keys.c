@@ -69,7 +69,7 @@ void keys_add_result(struct member *member, struct key result)
 	result.operand.at_end = true;
 	result.name = "retval";
 	keys_add(member, result, "end.");
-	result.operand.as_errno = true;
+	result.operand.meaning = MEANS_ERRNO;
 	result.name = "errno";
 	keys_add(member, result, "end.");
 }
@@ -105,7 +105,9 @@ static bool parse_name(const struct key *key, const char *text, uint64_t *value)
 	GHashTableIter enumerators;
 	void *number, *name;
 
-	for (*value = 0; key->is_syscall && *value < G_N_ELEMENTS(syscall_names); ++*value)
+	for (*value = 0;
+	     key->operand.meaning == MEANS_SYSCALL && *value < G_N_ELEMENTS(syscall_names);
+	     ++*value)
 		if (g_strcmp0(syscall_name(*value), text) == 0)
 			return true;
 	if (!key->type.names)
@@ -123,7 +125,7 @@ static bool parse_value(const struct key *key, const char *text, uint64_t *value
 {
 	if (!parse_name(key, text, value) && !condition_parse_number(text, value, error))
 		return false;
-	if (key->operand.as_errno && (int64_t)*value > 0)
+	if (key->operand.meaning == MEANS_ERRNO && (int64_t)*value > 0)
 		*value = -*value;
 	return true;
 }

@@ -78,9 +78,11 @@ static struct label label_number(const struct key *key, uint64_t value)
 		g_string_printf(text, "%s..%" PRIu64, number, 2 * value - 1);
 		g_free(number);
 		number = g_strdup(text->str);
-	} else if (key->is_syscall && syscall_name(value)) {
+	} else if (key->operand.meaning == MEANS_SYSCALL && value / SYSCALL_COMPAT == 1) {
+		g_string_printf(text, "compat:%" PRIu64, value % SYSCALL_COMPAT);
+	} else if (key->operand.meaning == MEANS_SYSCALL && syscall_name(value)) {
 		g_string_append(text, syscall_name(value));
-	} else if (key->operand.as_errno) {
+	} else if (key->operand.meaning == MEANS_ERRNO) {
 		g_string_append(text, value ? value_errno_name((int)value) ?: number : "success");
 	} else if (strcmp(key->name, "retval") == 0) {
 		value_append_result(text, &key->type, value);

@@ -84,8 +84,12 @@ static void add_syscall_key(struct plan *plan, struct member *member)
 	plan->raw[0] |= plan->events[0]->raw && !plan->careful;
 	keys = keys_of_event(plan->events[0], plan->raw[0], false);
 	id = keys_find(keys, "id");
-	if (id)
-		keys_add(member, (struct key){ "syscall", id->operand, id->type, true }, "");
+	if (id) {
+		struct key key = { "syscall", id->operand, id->type };
+
+		key.operand.meaning = MEANS_SYSCALL;
+		keys_add(member, key, "");
+	}
 }
 
 static void configure_matching(struct plan *plan)

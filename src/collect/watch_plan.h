@@ -22,7 +22,6 @@ struct key {
 	char *name;
 	struct operand operand;
 	struct value_type type; /* its `names` are lent by a prototype */
-	bool is_syscall;
 };
 
 /* One hooked function, or the pair. */

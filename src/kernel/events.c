@@ -2,35 +2,79 @@
 #include "kernel/events.h"
 
 #include <errno.h>
-#include <event-parse.h>
 #include <glob.h>
 #include <tracefs.h>
 
 #include "model/text.h"
 
-GStrv events_list(struct kernel *kernel)
+static GStrv list_events(void)
 {
-	g_autofree char *text = NULL;
+	g_autofree char *text = tracefs_instance_file_read(NULL, "available_events", NULL);
 
-	if (kernel_tracefs(kernel, NULL))
-		text = tracefs_instance_file_read(NULL, "available_events", NULL);
 	return text ? g_strsplit(g_strchomp(text), "\n", -1) : NULL;
 }
 
-static bool explain_absence(struct kernel *kernel, const struct pair_end *end, GError **error)
+GStrv events_list(struct kernel *kernel)
 {
-	g_auto(GStrv) names = events_list(kernel);
-	g_autofree char *typed =
-		g_strjoin(":", end->system ?: end->event, end->system ? end->event : NULL, NULL);
+	return kernel_tracefs(kernel, NULL) ? list_events() : NULL;
+}
+
+static void explain_absence(const char *system, const char *event, GError **error)
+{
+	g_auto(GStrv) names = list_events();
+	g_autofree char *typed = system ? g_strconcat(system, ":", event, NULL) : g_strdup(event);
 	struct nearest *nearest = nearest_new(typed);
 	g_autofree char *hint = NULL;
 
 	for (char **name = names; name && *name; name++)
-		nearest_offer(nearest, end->system ? *name : strchr(*name, ':') + 1);
+		nearest_offer(nearest, system ? *name : strchr(*name, ':') + 1);
 	hint = nearest_finish(nearest);
 	if (kernel_is_locked_down())
-		return kernel_refusal(error, EPERM, _("read the kernel's events"));
-	return fail(error, ERROR_FAILED, _("there is no tracepoint '%s'.%s"), typed, hint);
+		kernel_refusal(error, EPERM, _("read the kernel's events"));
+	else
+		error_set(error, ERROR_FAILED, _("there is no tracepoint '%s'.%s"), typed, hint);
+}
+
+static struct tep_event *parse_format(struct tep_handle *tep, const char *path, const char *name,
+				      GError **error)
+{
+	g_autofree char *folder = g_path_get_dirname(path);
+	g_autofree char *parent = g_path_get_dirname(folder);
+	g_autofree char *system = g_path_get_basename(parent);
+	g_autofree char *text = NULL, *layout = NULL;
+	g_auto(GStrv) parts = NULL;
+
+	if (!g_file_get_contents(path, &text, NULL, NULL)) {
+		kernel_refusal(error, EPERM, _("read the kernel's events"));
+		return NULL;
+	}
+	/* No record is printed, and that part is where the parser has its faults. */
+	parts = g_strsplit(text, "print fmt:", 2);
+	layout = g_strconcat(*parts ?: "", "print fmt: \"\"\n", NULL);
+	tep_parse_event(tep, layout, strlen(layout), system);
+	return tep_find_event_by_name(tep, system, name) ?:
+		       fail_null(error, ERROR_FAILED, _("cannot understand %s"), path);
+}
+
+struct tep_event *events_parse(struct tep_handle *tep, const char *tracefs, const char *system,
+			       const char *name, GError **error)
+{
+	g_autofree char *pattern =
+		g_strdup_printf("%s/events/%s/%s/format", tracefs, system ?: "*", name);
+	struct tep_event *event = NULL;
+	glob_t found = { 0 };
+
+	glob(pattern, 0, NULL, &found);
+	if (found.gl_pathc == 1)
+		event = parse_format(tep, found.gl_pathv[0], name, error);
+	else if (found.gl_pathc)
+		error_set(error, ERROR_FAILED,
+			  _("several subsystems have an event '%s'; write SUBSYSTEM:%s"), name,
+			  name);
+	else if (error)
+		explain_absence(system, name, error);
+	globfree(&found);
+	return event;
 }
 
 static void field_clear(void *data)
@@ -63,53 +107,20 @@ static void add_fields(struct event *event, const struct tep_event *parsed)
 	}
 }
 
-static bool read_format(struct event *event, const char *path, GError **error)
+static bool read_format(struct event *event, const char *tracefs, const struct pair_end *end,
+			GError **error)
 {
-	g_autofree char *folder = g_path_get_dirname(path);
-	g_autofree char *parent = g_path_get_dirname(folder);
-	g_autofree char *system = g_path_get_basename(parent);
-	g_autofree char *text = NULL;
-	struct tep_event *parsed = NULL;
-	struct tep_handle *tep;
-	char *print;
+	struct tep_handle *tep = tep_alloc();
+	const struct tep_event *parsed = events_parse(tep, tracefs, end->system, end->event, error);
 
-	if (!g_file_get_contents(path, &text, NULL, NULL))
-		return kernel_refusal(error, EPERM, _("read the kernel's events"));
-	/* Only the layout matters, and the parser trips over some of the rest. */
-	print = strstr(text, "print fmt:");
-	if (print)
-		*print = '\0';
-	tep = tep_alloc();
-	tep_parse_event(tep, text, strlen(text), system);
-	parsed = tep_get_first_event(tep);
 	if (parsed) {
 		g_free(event->label);
-		event->label = g_strconcat(system, ":", event->name, NULL);
+		event->label = g_strconcat(parsed->system, ":", event->name, NULL);
 		event->id = parsed->id;
 		add_fields(event, parsed);
 	}
 	tep_free(tep);
-	return event->id || fail(error, ERROR_FAILED, _("cannot understand %s"), path);
-}
-
-static bool find_format(struct kernel *kernel, const char *tracefs, const struct pair_end *end,
-			struct event *event, GError **error)
-{
-	g_autofree char *pattern =
-		g_strdup_printf("%s/events/%s/%s/format", tracefs, end->system ?: "*", end->event);
-	glob_t found = { 0 };
-	bool done;
-
-	if (glob(pattern, 0, NULL, &found) != 0)
-		done = explain_absence(kernel, end, error);
-	else if (found.gl_pathc > 1)
-		done = fail(error, ERROR_FAILED,
-			    _("several subsystems have an event '%s'; write SUBSYSTEM:%s"),
-			    end->event, end->event);
-	else
-		done = read_format(event, found.gl_pathv[0], error);
-	globfree(&found);
-	return done;
+	return event->id;
 }
 
 struct event *event_load(struct kernel *kernel, const struct pair_end *end, GError **error)
@@ -124,7 +135,7 @@ struct event *event_load(struct kernel *kernel, const struct pair_end *end, GErr
 	g_array_set_clear_func(event->fields, field_clear);
 	event->raw = types ? types_tracepoint(types, end->event) : NULL;
 	tracefs = kernel_tracefs(kernel, event->raw ? NULL : error);
-	if (tracefs ? !find_format(kernel, tracefs, end, event, error) : !event->raw)
+	if (tracefs ? !read_format(event, tracefs, end, error) : !event->raw)
 		return NULL;
 	return g_steal_pointer(&event);
 }

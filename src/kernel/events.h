@@ -2,6 +2,8 @@
 /* Tracepoints: their names, and the layout of their records. */
 #pragma once
 
+#include <event-parse.h>
+
 #include "kernel/kernel.h"
 #include "model/pair.h"
 
@@ -27,3 +29,6 @@ void event_free(struct event *event);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(event_t, event_free)
 
 GStrv events_list(struct kernel *kernel); /* "system:event"; NULL without tracefs */
+/* Adds an event's format to `tep`, which owns the result. A NULL `system` is searched for. */
+struct tep_event *events_parse(struct tep_handle *tep, const char *tracefs, const char *system,
+			       const char *name, GError **error);

@@ -8,9 +8,8 @@
 
 #include "kernel/claims.h"
 #include "kernel/control.h"
+#include "kernel/events.h"
 #include "kernel/journal.h"
-#include "kernel/kernel.h"
-#include "model/text.h"
 
 /* A new instance copies some of these from the top level, and that may hold anything. */
 static const char *const starting_values[][2] = {
@@ -240,23 +239,6 @@ bool instance_claim_graph(struct instance *instance, GStrv roots, GError **error
 	return done;
 }
 
-static bool parse_format(const char *tracefs, struct tep_handle *tep, const char *system,
-			 const char *name)
-{
-	g_autofree char *path = g_build_filename(tracefs, "events", system, name, "format", NULL);
-	g_autofree char *text = NULL;
-	char *printing;
-	size_t length;
-
-	if (!g_file_get_contents(path, &text, &length, NULL))
-		return false;
-	/* No record is printed, and that part is where the parser has its faults. */
-	printing = strstr(text, "print fmt:");
-	if (printing && strlen(printing) >= strlen("print fmt: \"\"\n"))
-		length = stpcpy(printing, "print fmt: \"\"\n") - text;
-	return tep_parse_event(tep, text, length, system) == 0;
-}
-
 struct tep_handle *instance_formats(const struct instance *instance, GError **error)
 {
 	static const char *const records[] = { "funcgraph_entry", "fgraph_retaddr_entry",
@@ -273,48 +255,21 @@ struct tep_handle *instance_formats(const struct instance *instance, GError **er
 	tep_set_long_size(tep, sizeof(long));
 	tep_parse_header_page(tep, header, length, sizeof(long));
 	for (size_t i = 0; i < G_N_ELEMENTS(records); i++)
-		parse_format(instance->tracefs, tep, "ftrace", records[i]);
+		events_parse(tep, instance->tracefs, "ftrace", records[i], NULL);
 	return tep;
-}
-
-/* Returns the one system that has such an event. */
-static char *find_system(const struct instance *instance, const char *system, const char *name,
-			 GError **error)
-{
-	g_autofree char *path = g_build_filename(instance->tracefs, "available_events", NULL);
-	struct nearest *nearest;
-	g_autofree char *text = NULL, *hint = NULL;
-	g_auto(GStrv) lines = NULL;
-
-	if (!g_file_get_contents(path, &text, NULL, error))
-		return NULL;
-	lines = g_strsplit_set(text, ":\n", -1);
-	for (char **line = lines; line[0] && line[1]; line += 2)
-		if (g_str_equal(line[1], name) && (!system || g_str_equal(line[0], system)))
-			return g_strdup(line[0]);
-	nearest = nearest_new(name);
-	for (char **line = lines; line[0] && line[1]; line += 2)
-		nearest_offer(nearest, line[1]);
-	hint = nearest_finish(nearest);
-	return fail_null(error, ERROR_FAILED, _("the kernel has no event '%s'.%s"), name, hint);
 }
 
 bool instance_add_event(struct instance *instance, struct tep_handle *tep, const char *system,
 			const char *name, GError **error)
 {
-	g_autofree char *found = NULL, *file = NULL;
+	const struct tep_event *event;
+	g_autofree char *file = NULL;
 
 	if (tep_find_event_by_name(tep, system, name))
 		return true;
-	if (!system || strchr(system, '/') || strchr(name, '/') ||
-	    !parse_format(instance->tracefs, tep, system, name)) {
-		found = find_system(instance, system, name, error);
-		system = found;
-		if (!system)
-			return false;
-		if (!parse_format(instance->tracefs, tep, system, name))
-			return fail(error, ERROR_FAILED, _("cannot read the format of '%s'"), name);
-	}
-	file = g_build_filename("events", system, name, "enable", NULL);
+	event = events_parse(tep, instance->tracefs, system, name, error);
+	if (!event)
+		return false;
+	file = g_build_filename("events", event->system, name, "enable", NULL);
 	return instance_set(instance, file, "1", error);
 }

@@ -28,7 +28,7 @@ static struct line *mark_callees(const struct line *first, struct line *link, un
 			continue;
 		*seen |= line->marks;
 		if (!(line->marks & MARK_RESULT)) {
-			reach += line->kind == LINE_EXIT;
+			reach += line->kind == LINE_EXIT && !(line->marks & MARK_VOID);
 			continue;
 		}
 		if (has_error_of(line, link) &&

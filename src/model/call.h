@@ -24,6 +24,7 @@ enum {
 	MARK_ERROR_CHAIN = 4, /* which was carried up to the root; otherwise it was handled */
 	MARK_ERROR_ORIGIN = 8, /* the innermost call of that chain */
 	MARK_UNREAD = 16, /* it has a result, which no hook was there to read */
+	MARK_VOID = 32, /* it has none */
 };
 
 /* Its strings belong to whatever holds the line, and are NULL when unknown. */

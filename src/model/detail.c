@@ -7,8 +7,10 @@ void detail_set_result(struct record_detail *detail, GString *text,
 	static const struct value_type unknown = { .kind = VALUE_UNKNOWN, .size = sizeof(raw) };
 	const struct value_type *type = prototype ? &prototype->result : &unknown;
 
-	if (type->kind == VALUE_VOID)
+	if (type->kind == VALUE_VOID) {
+		detail->marks = MARK_VOID;
 		return;
+	}
 	g_string_truncate(text, 0);
 	value_append_result(text, type, raw);
 	detail->result_text = text->str;

@@ -27,7 +27,7 @@ struct record_detail {
 	const char *caller;
 	const char *result_text;
 	uint64_t result; /* the register, cut to the size of its type */
-	uint8_t marks; /* MARK_RESULT, MARK_FAILED and MARK_UNREAD */
+	uint8_t marks; /* MARK_RESULT and MARK_FAILED, or MARK_UNREAD, or MARK_VOID */
 };
 
 struct record {

@@ -106,6 +106,11 @@ test_presets() {
 	want_within 'watches with samples' "$(grep -c count: "$out")" 3 4
 }
 
+test_compat_syscalls() {
+	run latency -e syscall -- sh -c 'truth calls 7; truth compat 30'
+	want counts "$(part getsid) $(part compat:147) $(part sched_get_priority_min)" '7 30 '
+}
+
 test_user_functions() {
 	run latency -T libc:malloc -T "$(command -v user):desc*" --by function -- user 1000
 	want counts "$(part malloc) $(part descend)" '1000 3000'

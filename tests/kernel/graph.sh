@@ -80,6 +80,30 @@ test_pairs() {
 	want_within 'waits for a CPU' "$(statistic count)" 20 200
 }
 
+test_pairs_by_field() {
+	only_on 6.12
+	modprobe null_blk nr_devices=1 irqmode=2 completion_nsec=100000
+	run latency --engine ftrace -e block -- truth direct 300 /dev/nullb0
+	want requests "$(statistic count)" 300
+	want_within 'min us' "$(statistic min)" 100 100000
+	run latency --engine ftrace -e lock -- sh -c 'for _ in 1 2 3 4; do truth syncs 60 "$0" & done; wait' "$work/file"
+	want_within 'waits for a lock' "$(statistic count)" 1 100000
+}
+
+# What perf's own test asks of perf ftrace.
+test_like_perf() {
+	local name
+	run -F
+	name=$(grep -m 1 'sys_clock_nanosleep$' "$out") || fail 'no such name is listed'
+	run latency -T "$name" sleep 0.1
+	want_text "$out" '\| +1 \| #{46} '
+	run trace --graph-opts depth=5 sleep 0.1
+	want_text "$out" "$name\(\)"
+	run profile --graph-opts depth=5 sleep 0.1
+	want count "$(profiled "$name" 4)" 1
+	want_within 'total us' "$(profiled "$name" 1)" 100000 200000
+}
+
 test_stale_settings() {
 	only_on 6.1 6.12
 	echo 1 >$tracefs/max_graph_depth

@@ -55,6 +55,21 @@ test_many_threads() {
 	want 'count by BPF' "$(count_of $call)" 160000
 }
 
+test_skipped_hooks_are_replaced() {
+	only_on new
+	PATH=$(dirname "$(command -v fntop)")/tests/screens:$PATH
+	drive fntop profile -a -T $call <<-END || fail 'the screens'
+		wait fsession
+		run for _ in \$(seq 20); do truth threads 8 20000; ! grep -q function_graph $tracefs/instances/*/current_tracer || break; done
+		wait exact: 0 lost.*ftrace
+		keys r
+		run sleep 1; truth threads 8 500
+		wait ^>?(?=.*$call).* 4000 (.*\n)+.*exact: 0 lost
+		keys q
+		exit 0
+	END
+}
+
 test_values_of_a_set() {
 	only_on 6.12 new
 	run trace -G do_sys_openat2 -T path_openat --graph-opts args,retval,retaddr -- calls missing 1

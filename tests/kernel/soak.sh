@@ -2,7 +2,7 @@
 # shellcheck disable=SC2016,SC2154 # scripts for sh -c; the variables of lib.sh
 # Abuse, seeded by $SEED. The long forms:
 #
-#   tests/vm/guest -k full -t 2400 'SOAK_SECONDS=1800 tests/kernel/run soak/keys'
+#   tests/vm/guest -k full -t 2400 'KERNEL=full SOAK_SECONDS=1800 tests/kernel/run soak/keys'
 #   tests/vm/guest -k 6.1 -t 2400 'KERNEL=6.1 KILLS=100 tests/kernel/run soak/kills'
 RANDOM=${SEED:-1}
 
@@ -11,9 +11,10 @@ churn() {
 	until [ -e "$work/calm" ]; do
 		truth children 3 20
 		calls open 20
-		modprobe dummy && rmmod dummy
+		[ "$KERNEL" = full ] || { modprobe dummy && rmmod dummy; }
 		echo 0 >/sys/devices/system/cpu/cpu1/online
 		calls missing 5
+		cat /sys/devices/system/cpu/cpu1/online >>"$work/churned"
 		echo 1 >/sys/devices/system/cpu/cpu1/online
 		mkdir "$tracefs/instances/foreign"
 		echo vfs_write >"$tracefs/instances/foreign/set_ftrace_filter"
@@ -39,29 +40,59 @@ act() {
 	sleep 0.05
 }
 
-usage() { echo "$(awk '$1 == "VmRSS:" { print $2 }' "/proc/$1/status") KB, $(find "/proc/$1/fd" -mindepth 1 | wc -l) descriptors"; }
+# What a process holds: resident KB, and descriptors.
+usage() { echo "$(awk '$1 == "VmRSS:" { print $2 }' "/proc/$1/status") $(find "/proc/$1/fd" -mindepth 1 | wc -l)"; }
+
+# The same spec again, so that what is held can be compared with an earlier round.
+come_home() {
+	tmux resize-window -t soak -x 80 -y 24
+	for _ in 1 2 3 4 5; do press Escape && sleep 0.2; done
+	press 1
+	for _ in {1..12}; do press DC && sleep 0.3; done
+	sleep 5
+}
+
+# least COLUMN FILTER...: the least figure of some rounds.
+least() { "${@:2}" "$work/usage" | cut -d' ' -f"$1" | sort -n | head -n 1; }
+
+want_level() {
+	local rounds=$(($(wc -l <"$work/usage") / 3))
+	((rounds > 1)) || return 0
+	want_within 'resident KB at the end' "$(least 1 tail -n $rounds)" 0 \
+		$(($(least 1 sed -n "$((rounds + 1)),$((2 * rounds))p") * 11 / 10))
+	want_within 'descriptors at the end' "$(least 2 tail -n $rounds)" 0 \
+		"$(least 2 sed -n "$((rounds + 1)),$((2 * rounds))p")"
+}
 
 test_keys() {
-	local pid end=$((SECONDS + ${SOAK_SECONDS:-15})) report=$((SECONDS + 120)) churner
+	local pid end=$((SECONDS + ${SOAK_SECONDS:-15})) round=$((SECONDS + 90)) churner acts=0
 	kernel_state >"$work/before"
 	cd "$work" || exit
+	: >usage
 	tmux new-session -d -s soak -x 80 -y 24 \
 		"fntop profile -G do_sys_openat2 -T 'do_*open*' -T '*lookup*' -T 'path_*' 2>$err; echo \$? >$work/status"
 	await pgrep -x fntop
 	pid=$(pgrep -ox fntop)
 	churn &
 	churner=$!
-	while ((SECONDS < end)); do
+	for (( ; SECONDS < end; acts++)); do
 		[ ! -e "$work/status" ] || fail "fntop ended with status $(<"$work/status")"
 		act
-		((SECONDS < report)) || { echo "# $((report += 120, SECONDS)) s: $(usage "$pid")" >&3; }
+		((SECONDS >= round)) || continue
+		round=$((SECONDS + 90))
+		come_home
+		usage "$pid" >>usage
+		echo "# $SECONDS s, $acts acts, $(wc -l <churned) upheavals; KB and descriptors: $(tail -n 1 usage)" >&3
+		tmux capture-pane -p -t soak | sed -n '1p;22p' | sed 's/^/#  /' >&3
 	done
 	touch "$work/calm"
 	wait $churner
+	want_text churned '^0$'
 	kill -TERM "$pid"
 	await test -s "$work/status"
 	want 'exit status' "$(<"$work/status")" 0
 	await state_is "$work/before"
+	want_level
 }
 
 test_kills() {

@@ -82,8 +82,10 @@ void script_play(struct assembler *assembler, const char *script)
 		if (record.kind == RECORD_EXIT && *detail.result_text) {
 			detail.result = (uint32_t)atoi(detail.result_text);
 			detail.marks = MARK_RESULT | (*detail.result_text == '-' ? MARK_FAILED : 0);
-			if (*detail.result_text == '?')
-				detail = (struct record_detail){ .marks = MARK_UNREAD };
+			if (strchr("?v", (*word)[1]))
+				detail = (struct record_detail){ .marks = (*word)[1] == '?' ?
+										  MARK_UNREAD :
+										  MARK_VOID };
 			record.detail = &detail;
 		}
 		assembler_feed(assembler, &record, 1);

@@ -12,7 +12,7 @@ struct spec *script_spec(const char *settings);
 /*
  * Plays words that are separated by spaces:
  *   a(     enter a            )      leave the open call       )-2    and return -2
- *   )?     leave it before a hook can read its result
+ *   )?     leave it before a hook can read its result       )v     or with none
  *   10     let 10 ns pass     @7     go on as thread 7         >7     switch to thread 7
  *   ^ .    into and out of a hard interrupt    ~      lose the next word    !      report a loss
  */

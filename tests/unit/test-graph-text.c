@@ -95,7 +95,8 @@ static void test_error_under_an_unread_call(void)
 {
 	g_autofree char *unread = trace_of("errors", "t", "a( b( c( )? )-2 )-2");
 	g_autofree char *beside = trace_of("errors", "t", "a( b( )-2 c( )? )-2");
-	g_autofree char *handled = trace_of("errors", "t", "a( b( c( )? )0 d( )-2 )-2");
+	g_autofree char *handled =
+		trace_of("errors", "t", "a( b( c( )? )0 d( )-2 e( f( )? g( )-2 )v )-2");
 
 	g_assert_null(strstr(unread, "origin"));
 	g_assert_null(strstr(beside, "origin"));

@@ -105,6 +105,18 @@ static void calls(void)
 	call(first);
 }
 
+/* 147 is getsid to a 32-bit program, and sched_get_priority_min to a 64-bit one. */
+static void compat(void)
+{
+#ifdef __x86_64__
+	for (long i = 0, result; i < first; i++)
+		asm volatile("int $0x80"
+			     : "=a"(result)
+			     : "a"(147), "b"(0)
+			     : "r8", "r9", "r10", "r11");
+#endif
+}
+
 static void threads(void)
 {
 	together(caller, false);
@@ -229,6 +241,7 @@ static const struct mode {
 	const char *help;
 } modes[] = {
 	{ "calls", calls, 1, "N: N calls" },
+	{ "compat", compat, 1, "N: N calls in the manner of a 32-bit x86 program" },
 	{ "threads", threads, 2, "T N: T new threads make N calls each" },
 	{ "held", held, 2, "T N: the same, after printing the pid and getting SIGUSR1" },
 	{ "children", children, 2, "C N: C child processes make N calls each" },
