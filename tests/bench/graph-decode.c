@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * graph-decode FILE: the records a second that go from sub-buffers into a profile and into trace
- * text. FILE is what trace_pipe_raw gave on one CPU of Linux 6.1; see tests/bench/graph.
+ * graph-decode FILE [ROW]: the records a second that go from sub-buffers into a profile and into
+ * trace text. FILE is what trace_pipe_raw gave on one CPU of Linux 6.1; see tests/bench/graph.
+ * A ROW from 1 to 4 runs only that one, once: for `callgrind --toggle-collect=merger_run`.
  */
 #include <kbuffer.h>
 #include <time.h>
@@ -13,6 +14,17 @@
 #define MANY_CPUS 256
 #define MANY_THREADS 10000
 #define SLICE 100 /* records that a thread writes before it moves to another CPU */
+
+static const struct row {
+	const char *title;
+	enum graph_mode mode;
+	unsigned int cpus;
+} rows[] = {
+	{ "profile", GRAPH_PROFILE, 1 },
+	{ "profile, 256 CPUs and 10,000 threads", GRAPH_PROFILE, MANY_CPUS },
+	{ "trace text", GRAPH_TRACE, 1 },
+	{ "trace text, 256 CPUs and 10,000 threads", GRAPH_TRACE, MANY_CPUS },
+};
 
 struct piece {
 	const uint8_t *data;
@@ -44,8 +56,9 @@ static uint64_t count_calls(struct assembler *assembler, const struct spec *spec
 	return calls;
 }
 
-static double decode(struct pages *pages, unsigned int cpus, enum graph_mode mode, uint64_t *calls)
+static double decode(const struct row *row, struct pages *pages, uint64_t root, uint64_t *calls)
 {
+	g_autofree char *root_name = label(NULL, root);
 	g_autoptr(spec_t) spec = spec_new();
 	struct tep_handle *tep = pages_formats();
 	FILE *nowhere = fopen("/dev/null", "we");
@@ -56,13 +69,14 @@ static double decode(struct pages *pages, unsigned int cpus, enum graph_mode mod
 	struct decoder *decoder;
 	struct merger *merger;
 
-	spec->graph = mode;
+	spec->graph = row->mode;
+	list_add(&spec->roots, root_name);
 	spec->stdio = true;
 	assembler = assembler_new(&(struct assembler_setup){
-		spec, .labeller = { label }, .sink = mode == GRAPH_TRACE ? &sink : NULL });
+		spec, .labeller = { label }, .sink = row->mode == GRAPH_TRACE ? &sink : NULL });
 	decoder = decoder_new(tep, assembler, spec, NULL, NULL, NULL);
 	merger = merger_new(
-		&(struct merger_setup){ decoder, cpus, pages_next, pages, mode == GRAPH_PROFILE });
+		&(struct merger_setup){ decoder, row->cpus, pages_next, pages, row->mode == GRAPH_PROFILE });
 	pages_rewind(pages);
 	merger_run(merger, UINT64_MAX, SIZE_MAX);
 	*calls = count_calls(assembler, spec);
@@ -74,21 +88,6 @@ static double decode(struct pages *pages, unsigned int cpus, enum graph_mode mod
 	fclose(nowhere);
 	tep_free(tep);
 	return seconds;
-}
-
-static void measure(const char *title, struct pages *pages, unsigned int cpus, enum graph_mode mode,
-		    size_t records)
-{
-	double best = G_MAXDOUBLE;
-	uint64_t calls;
-
-	for (int round = 0; round < ROUNDS; round++) {
-		double seconds = decode(pages, cpus, mode, &calls);
-
-		best = MIN(best, seconds);
-	}
-	printf("%-40s %6.1f million records a second, %" G_GUINT64_FORMAT " calls\n", title,
-	       records / best / 1e6, calls);
 }
 
 static GArray *list_records(GByteArray *bytes)
@@ -151,28 +150,58 @@ static struct pages *spread(const GArray *records)
 	return pages;
 }
 
+/* The function of most outermost calls, by majority vote. The others are interrupts. */
+static uint64_t find_root(const GArray *records)
+{
+	uint64_t root = 0, lead = 0, function;
+
+	for (unsigned int i = 0; i < records->len; i++) {
+		const struct piece *piece = &g_array_index(records, struct piece, i);
+
+		if (!begins_root(piece))
+			continue;
+		memcpy(&function, piece->data + 8, sizeof(function));
+		root = lead ? root : function;
+		lead += function == root ? 1 : -1;
+	}
+	return root;
+}
+
+static void measure(const struct row *row, struct pages *one, const GArray *records, int rounds)
+{
+	struct pages *pages = row->cpus > 1 ? spread(records) : one;
+	double best = G_MAXDOUBLE;
+	uint64_t root = find_root(records), calls = 0;
+
+	while (rounds--) {
+		double seconds = decode(row, pages, root, &calls);
+
+		best = MIN(best, seconds);
+	}
+	printf("%-40s %6.1f million records a second, %" G_GUINT64_FORMAT " calls\n", row->title,
+	       records->len / best / 1e6, calls);
+	if (pages != one)
+		pages_free(pages);
+}
+
 int main(int argc, char **argv)
 {
-	struct pages *one = pages_new(1), *many;
+	size_t size, only = argc == 3 ? strtoul(argv[2], NULL, 10) : 0;
 	g_autoptr(GArray) records = NULL;
 	g_autofree char *bytes = NULL;
-	size_t size;
+	struct pages *one;
 
-	if (argc != 2 || !g_file_get_contents(argv[1], &bytes, &size, NULL)) {
-		fputs("usage: graph-decode FILE\n", stderr);
+	if (argc < 2 || argc > 3 || !g_file_get_contents(argv[1], &bytes, &size, NULL)) {
+		fputs("usage: graph-decode FILE [ROW]\n", stderr);
 		return 2;
 	}
+	one = pages_new(1);
 	g_byte_array_append(pages_of(one, 0), (uint8_t *)bytes, size);
 	records = list_records(pages_of(one, 0));
-	many = spread(records);
 	printf("%u records\n", records->len);
-	measure("profile", one, 1, GRAPH_PROFILE, records->len);
-	measure("profile, 256 CPUs and 10,000 threads", many, MANY_CPUS, GRAPH_PROFILE,
-		records->len);
-	measure("trace text", one, 1, GRAPH_TRACE, records->len);
-	measure("trace text, 256 CPUs and 10,000 threads", many, MANY_CPUS, GRAPH_TRACE,
-		records->len);
+	for (size_t i = 0; i < G_N_ELEMENTS(rows); i++)
+		if (!only || only == i + 1)
+			measure(&rows[i], one, records, only ? 1 : ROUNDS);
 	pages_free(one);
-	pages_free(many);
 	return 0;
 }
