@@ -57,6 +57,7 @@ libmodel_a_SOURCES = \
 	src/model/watch.c
 
 libdecode_a_SOURCES = \
+	src/decode/burst.c \
 	src/decode/decoder.c \
 	src/decode/halves.c \
 	src/decode/merger.c \

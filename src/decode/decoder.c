@@ -70,11 +70,12 @@ static unsigned int read_longs(const struct decoder *decoder, const struct raw *
 
 void decoder_flush(struct decoder *decoder)
 {
-	assembler_feed(decoder->assembler, decoder->batch, decoder->free - decoder->batch);
+	if (decoder->free > decoder->batch)
+		assembler_feed(decoder->assembler, decoder->batch, decoder->free - decoder->batch);
 	decoder->free = decoder->batch;
 }
 
-/* The batch never holds a detail, so that the merger need not clear that field. */
+/* The batch never holds a detail, so that plain calls need not clear that field. */
 static void emit(struct decoder *decoder, struct record *record, const struct record_detail *detail)
 {
 	if (detail) {
@@ -84,9 +85,8 @@ static void emit(struct decoder *decoder, struct record *record, const struct re
 		record->detail = NULL;
 		return;
 	}
-	*decoder->free++ = *record;
-	if (decoder->free == decoder->batch + DECODER_BATCH)
-		decoder_flush(decoder);
+	*decoder->free = *record;
+	decoder_commit(decoder, decoder->free + 1);
 }
 
 static void emit_call(struct decoder *decoder, struct record *record, struct record_detail *detail)
@@ -364,19 +364,11 @@ void decoder_free(struct decoder *decoder)
 	g_free(decoder);
 }
 
-void decoder_take(struct decoder *decoder, unsigned int cpu, uint64_t time, const void *data,
-		  size_t size)
+static G_GNUC_NO_INLINE void take_shaped(struct decoder *decoder, unsigned int cpu, uint64_t time,
+					 const void *data, size_t size)
 {
 	struct raw raw = { data, size, .record = { .cpu = cpu, .time = time } };
 
-	if (size < COMMON_SIZE) {
-		decoder->unreadable++;
-		return;
-	}
-	if (decode_plain_call(&decoder->plain, data, size, &raw.record)) {
-		emit(decoder, &raw.record, NULL);
-		return;
-	}
 	raw.shape = shape_of(decoder, tep_read_number(decoder->tep, raw.data + COMMON_TYPE, 2));
 	if (!raw.shape->event || size < raw.shape->size) {
 		decoder->unreadable++;
@@ -399,6 +391,22 @@ void decoder_take(struct decoder *decoder, unsigned int cpu, uint64_t time, cons
 	if (decoder->host.event &&
 	    (!raw.shape->kind || !g_str_equal(raw.shape->event->system, "ftrace")))
 		decoder->host.event(decoder->host.data, raw.shape->event, data, size);
+}
+
+void decoder_take(struct decoder *decoder, unsigned int cpu, uint64_t time, const void *data,
+		  size_t size)
+{
+	struct record *record = decoder->free;
+
+	if (size < COMMON_SIZE) {
+		decoder->unreadable++;
+	} else if (decode_plain_call(&decoder->plain, data, size, record)) {
+		record->cpu = cpu;
+		record->time = time;
+		decoder_commit(decoder, record + 1);
+	} else {
+		take_shaped(decoder, cpu, time, data, size);
+	}
 }
 
 void decoder_lose(struct decoder *decoder, unsigned int cpu, uint64_t time, uint64_t count)

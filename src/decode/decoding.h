@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The inside of the decoder, shared with the merger so that plain calls are decoded in line. */
+/* The inside of the decoder, shared with its readers so that plain calls are decoded in line. */
 #pragma once
 
 #include "decode/decoder.h"
@@ -30,9 +30,6 @@ struct decoder {
 	struct record batch[DECODER_BATCH];
 };
 
-G_STATIC_ASSERT(offsetof(struct record, context) == COMMON_FLAGS &&
-		offsetof(struct record, tid) == COMMON_PID);
-
 #define DEFINE_LOAD(bits)                                             \
 	static inline uint##bits##_t load##bits(const uint8_t *bytes) \
 	{                                                             \
@@ -45,21 +42,35 @@ DEFINE_LOAD(16)
 DEFINE_LOAD(32)
 DEFINE_LOAD(64)
 
+/* The batch is now filled up to `end`. */
+static inline void decoder_commit(struct decoder *decoder, struct record *end)
+{
+	decoder->free = end;
+	if (end == decoder->batch + DECODER_BATCH)
+		decoder_flush(decoder);
+}
+
+static inline void decode_plain_start(const uint8_t *data, enum record_kind kind,
+				      struct record *record)
+{
+	record->kind = kind;
+	record->context = data[COMMON_FLAGS];
+	record->preempt_count = data[COMMON_PREEMPT];
+	record->tid = (int32_t)load32(data + COMMON_PID);
+	record->function = load64(data + COMMON_SIZE);
+}
+
 static inline void decode_plain_entry(const struct plain_layout *plain, const uint8_t *data,
 				      struct record *record)
 {
-	memcpy(record, data, COMMON_SIZE);
-	record->kind = RECORD_ENTRY;
-	record->function = load64(data + COMMON_SIZE);
+	decode_plain_start(data, RECORD_ENTRY, record);
 	record->depth = load16(data + plain->entry_depth);
 }
 
 static inline bool decode_plain_exit(const struct plain_layout *plain, const uint8_t *data,
 				     struct record *record)
 {
-	memcpy(record, data, COMMON_SIZE);
-	record->kind = RECORD_EXIT;
-	record->function = load64(data + COMMON_SIZE);
+	decode_plain_start(data, RECORD_EXIT, record);
 	record->depth = load16(data + plain->exit_depth);
 	record->duration = load64(data + plain->call_time + 8) - load64(data + plain->call_time);
 	return (int64_t)record->duration >= 0;

@@ -5,11 +5,9 @@
  */
 #include "decode/merger.h"
 
-#include "decode/decoding.h"
+#include "decode/burst.h"
+#include "model/stride.h"
 
-/* The first word of an event holds a type or a length in 5 bits, and a time delta in 27. */
-#define TYPE_BITS 5
-#define TYPE_MASK 31
 #define DELTA_BITS 27
 enum { TYPE_LONG = 0, TYPE_LAST_SHORT = 28, TYPE_PADDING, TYPE_TIME_EXTEND, TYPE_TIME_STAMP };
 
@@ -17,39 +15,34 @@ enum { TYPE_LONG = 0, TYPE_LAST_SHORT = 28, TYPE_PADDING, TYPE_TIME_EXTEND, TYPE
 #define COMMIT_LOST_COUNTED (1U << 30)
 #define COMMIT_LENGTH (COMMIT_LOST_COUNTED - 1)
 #define TIME_STAMP_MASK ((UINT64_C(1) << 59) - 1)
+#define NEVER UINT64_MAX
+#define PREFETCH_BYTES 128
 
-/* One CPU. While it is in the heap, `data` is its next record. */
+/* One CPU. Its next record is `data`, or if that is NULL the first of a burst. */
 struct cursor {
-	uint64_t time;
+	struct events events;
 	const uint8_t *data;
 	size_t size;
-	const uint8_t *next, *end; /* the rest of the sub-buffer */
-	uint16_t cpu;
 	bool is_short; /* its length is in its first word */
 	bool lost;
 	uint64_t lost_count;
 };
 
-struct rank {
-	uint64_t time;
-	struct cursor *cursor;
-};
-
-/* How the ring's events of one kind begin, and their length. */
-struct look {
-	uint64_t signature;
-	size_t length;
-};
-
 struct merger {
-	struct look looks[RECORD_EXIT + 1];
+	struct looks looks;
 	struct merger_setup setup;
 	unsigned int long_size;
-	bool big_endian, swapped;
+	bool big_endian, swapped, strides;
 	size_t taken; /* bytes */
 	struct cursor *cursors;
-	struct rank *heap;
-	unsigned int ranked;
+	const struct cursor *previous; /* the last to be taken from */
+	/*
+	 * A tournament: [n] is the earlier of [2n] and [2n + 1], and the CPUs begin at [leaves]. A
+	 * time is that of the CPU's next record, or NEVER.
+	 */
+	uint64_t *times;
+	uint32_t *winners;
+	size_t leaves;
 };
 
 struct merger *merger_new(const struct merger_setup *setup)
@@ -59,21 +52,28 @@ struct merger *merger_new(const struct merger_setup *setup)
 	int long_size = tep_get_header_page_size(tep);
 
 	merger->setup = *setup;
-	merger->looks[RECORD_ENTRY].signature = merger->looks[RECORD_EXIT].signature = UINT64_MAX;
+	merger->looks = LOOKS_UNKNOWN;
 	merger->long_size = (long_size > 0 ? long_size : tep_get_long_size(tep)) == 4 ? 4 : 8;
 	merger->big_endian = tep_is_file_bigendian(tep);
 	merger->swapped = merger->big_endian != (G_BYTE_ORDER == G_BIG_ENDIAN);
+	merger->strides = setup->by_thread && assembler_allows_strides(setup->decoder->assembler);
 	merger->cursors = g_new0(struct cursor, setup->cpus);
-	merger->heap = g_new(struct rank, setup->cpus + 1);
 	for (unsigned int cpu = 0; cpu < setup->cpus; cpu++)
-		merger->cursors[cpu].cpu = cpu;
+		merger->cursors[cpu].events.cpu = cpu;
+	for (merger->leaves = 1; merger->leaves < setup->cpus;)
+		merger->leaves *= 2;
+	merger->times = g_new(uint64_t, 2 * merger->leaves);
+	merger->winners = g_new0(uint32_t, 2 * merger->leaves);
+	for (size_t i = 0; i < 2 * merger->leaves; i++)
+		merger->times[i] = NEVER;
 	return merger;
 }
 
 void merger_free(struct merger *merger)
 {
 	g_free(merger->cursors);
-	g_free(merger->heap);
+	g_free(merger->times);
+	g_free(merger->winners);
 	g_free(merger);
 }
 
@@ -87,11 +87,12 @@ static uint64_t read_number(const struct merger *merger, const uint8_t *bytes, u
 /* A sub-buffer is a time, a commit word, the events, and perhaps the count of those lost before. */
 static bool load_subbuffer(struct merger *merger, struct cursor *cursor)
 {
+	struct events *events = &cursor->events;
 	size_t size, header = 8 + merger->long_size, length;
-	const uint8_t *bytes = merger->setup.next(merger->setup.data, cursor->cpu, &size);
+	const uint8_t *bytes = merger->setup.next(merger->setup.data, events->cpu, &size);
 	uint32_t commit;
 
-	cursor->next = cursor->end = bytes;
+	events->next = events->end = bytes;
 	if (!bytes)
 		return false;
 	commit = size < header ? 0 : read_number(merger, bytes + 8, merger->long_size);
@@ -102,23 +103,25 @@ static bool load_subbuffer(struct merger *merger, struct cursor *cursor)
 		return true;
 	}
 	merger->taken += header + length;
-	cursor->time = read_number(merger, bytes, 8);
-	cursor->next = bytes + header;
-	cursor->end = cursor->next + length;
+	events->time = read_number(merger, bytes, 8);
+	events->next = bytes + header;
+	events->end = events->next + length;
 	cursor->lost |= (commit & COMMIT_LOST) != 0;
 	if (commit & COMMIT_LOST_COUNTED && header + length + merger->long_size <= size)
-		cursor->lost_count += read_number(merger, cursor->end, merger->long_size);
+		cursor->lost_count += read_number(merger, events->end, merger->long_size);
 	return true;
 }
 
 /* Passes one event of the ring, and returns whether it is a record. */
 static bool pass_event(struct merger *merger, struct cursor *cursor)
 {
-	const uint8_t *event = cursor->next;
-	size_t left = cursor->end - event, length = 8;
+	struct events *events = &cursor->events;
+	const uint8_t *event = events->next;
+	size_t left = events->end - event, length = 8;
 	uint32_t word = read_number(merger, event, 4);
-	uint32_t type = merger->big_endian ? word >> DELTA_BITS : word & TYPE_MASK;
-	uint64_t delta = merger->big_endian ? word & ((1 << DELTA_BITS) - 1) : word >> TYPE_BITS;
+	uint32_t type = merger->big_endian ? word >> DELTA_BITS : word & EVENT_TYPE_MASK;
+	uint64_t delta =
+		merger->big_endian ? word & ((1 << DELTA_BITS) - 1) : word >> EVENT_TYPE_BITS;
 	uint64_t second = read_number(merger, event + 4, 4);
 
 	if (type == TYPE_PADDING && !delta)
@@ -130,150 +133,116 @@ static bool pass_event(struct merger *merger, struct cursor *cursor)
 	if (length > left || length < 8) {
 		merger->setup.decoder->unreadable += type != TYPE_PADDING;
 		cursor->lost |= type != TYPE_PADDING;
-		cursor->next = cursor->end;
+		events->next = events->end;
 		return false;
 	}
-	cursor->next += length;
+	events->next += length;
 	if (type == TYPE_TIME_STAMP)
-		cursor->time = (cursor->time & ~TIME_STAMP_MASK) | second << DELTA_BITS | delta;
+		events->time = (events->time & ~TIME_STAMP_MASK) | second << DELTA_BITS | delta;
 	else
-		cursor->time += delta + (type == TYPE_TIME_EXTEND ? second << DELTA_BITS : 0);
-	cursor->data = event + (type == TYPE_LONG ? 8 : 4);
+		events->time += delta + (type == TYPE_TIME_EXTEND ? second << DELTA_BITS : 0);
+	if (type > TYPE_LAST_SHORT)
+		return false;
+	cursor->data = event + (type == TYPE_LONG ? 8 : EVENT_HEADER);
 	cursor->is_short = type != TYPE_LONG;
-	cursor->size = cursor->next - cursor->data;
-	return type <= TYPE_LAST_SHORT;
+	cursor->size = events->next - cursor->data;
+	return true;
 }
 
-static bool advance(struct merger *merger, struct cursor *cursor)
+/* Moves on to the next record, and returns its time. */
+static inline uint64_t advance(struct merger *merger, struct cursor *cursor)
 {
-	for (;;) {
-		if (cursor->end - cursor->next >= 8) {
+	struct events *events = &cursor->events;
+
+	cursor->data = NULL;
+	while (!burst_begins(&merger->looks, events)) {
+		if (events->end - events->next >= 8) {
 			if (pass_event(merger, cursor))
-				return true;
+				return MIN(events->time, NEVER - 1);
 		} else if (!load_subbuffer(merger, cursor)) {
-			cursor->data = NULL;
-			return false;
+			return NEVER;
 		}
 	}
+	/* The processor cannot follow so many streams by itself. */
+	__builtin_prefetch(events->next + PREFETCH_BYTES);
+	return MIN(burst_time(events->next, events->time), NEVER - 1);
 }
 
-/* What the first eight bytes of an event say of its length and its record's type. */
-static uint64_t signature_at(const uint8_t *event)
+/* Advances a CPU, and plays its rounds of the tournament again. */
+static inline void rank(struct merger *merger, uint32_t cpu)
 {
-	return load64(event) & (UINT64_C(0xffff) << 32 | TYPE_MASK);
+	uint64_t time = advance(merger, &merger->cursors[cpu]), *times = merger->times;
+	uint32_t *winners = merger->winners;
+
+	for (size_t at = merger->leaves + cpu; at > 1; at /= 2) {
+		uint64_t rival_time = times[at ^ 1];
+		uint32_t rival = winners[at ^ 1];
+
+		times[at] = time;
+		winners[at] = cpu;
+		cpu = rival_time < time ? rival : cpu;
+		time = MIN(time, rival_time);
+	}
+	times[1] = time;
+	winners[1] = cpu;
 }
 
 /*
- * Decodes the calls of thread `tid` that follow the cursor's record, up to time `limit`, for as long
- * as they look like the last that went the long way. Nearly all records go through this loop.
+ * The time up to which a burst may run. A thread cannot leave its CPU without a sched_switch, so its
+ * calls up to the next other record can overtake those of other CPUs, and no thread's own order is
+ * disturbed.
  */
-static __attribute__((noinline)) void take_calls(struct merger *merger, struct cursor *cursor,
-						 int32_t tid, uint64_t limit)
+static uint64_t limit_of(const struct merger *merger, uint32_t cpu, uint64_t horizon)
+{
+	for (size_t at = merger->leaves + cpu; !merger->setup.by_thread && at > 1; at /= 2)
+		horizon = MIN(horizon, merger->times[at ^ 1]);
+	return horizon;
+}
+
+/* Returns whether it took any record. */
+static bool take_burst(struct merger *merger, struct cursor *cursor, uint64_t horizon)
+{
+	const uint8_t *first = cursor->events.next;
+
+	/* While the CPUs take turns record by record, there is no burst to prepare for. */
+	if (cursor != merger->previous && !merger->setup.by_thread)
+		return burst_decode_first(merger->setup.decoder, &cursor->events);
+	if (burst_begins(&merger->looks, &cursor->events))
+		(merger->strides ? burst_stride : burst_decode)(
+			&merger->looks, merger->setup.decoder, &cursor->events,
+			limit_of(merger, cursor->events.cpu, horizon));
+	return cursor->events.next != first;
+}
+
+static void take_earliest(struct merger *merger, uint64_t horizon)
 {
 	struct decoder *decoder = merger->setup.decoder;
-	const struct plain_layout *plain = &decoder->plain;
-	const struct look entry = merger->looks[RECORD_ENTRY], exit = merger->looks[RECORD_EXIT];
-	const uint8_t *event = cursor->next;
-	size_t room = decoder->batch + DECODER_BATCH - decoder->free;
-	size_t sure = (cursor->end - event) / MAX(entry.length, exit.length);
-	struct record *record = decoder->free, *stop = record + MIN(room, sure);
-	uint64_t time = cursor->time;
-
-	for (; record < stop && (int32_t)load32(event + 4 + COMMON_PID) == tid; record++) {
-		uint64_t then = time + (load32(event) >> TYPE_BITS);
-
-		if (then > limit)
-			break;
-		if (signature_at(event) == entry.signature) {
-			decode_plain_entry(plain, event + 4, record);
-			event += entry.length;
-		} else if (signature_at(event) == exit.signature &&
-			   decode_plain_exit(plain, event + 4, record)) {
-			event += exit.length;
-		} else {
-			break;
-		}
-		record->time = time = then;
-		record->cpu = cursor->cpu;
-	}
-	decoder->free = record;
-	cursor->next = event;
-	cursor->time = time;
-	if (record == decoder->batch + DECODER_BATCH)
-		decoder_flush(decoder);
-}
-
-/* Moves an element of the heap down to its place. */
-static void sift(struct merger *merger, unsigned int at)
-{
-	struct rank *heap = merger->heap, moving = heap[at];
-
-	heap[merger->ranked].time = UINT64_MAX;
-	for (unsigned int child; (child = 2 * at + 1) < merger->ranked; at = child) {
-		child += heap[child + 1].time < heap[child].time;
-		if (heap[child].time >= moving.time)
-			break;
-		heap[at] = heap[child];
-	}
-	heap[at] = moving;
-}
-
-/* The time of the earliest record on any other CPU. */
-static uint64_t rival_time(const struct merger *merger)
-{
-	uint64_t time = UINT64_MAX;
-
-	for (unsigned int i = 1; i <= 2 && i < merger->ranked; i++)
-		time = MIN(time, merger->heap[i].time);
-	return time;
-}
-
-/*
- * A thread cannot leave its CPU without a sched_switch. So its calls up to the next other record
- * can overtake those of other CPUs, and no thread's own order is disturbed.
- */
-static void take_first(struct merger *merger, uint64_t horizon)
-{
-	struct decoder *decoder = merger->setup.decoder;
-	struct cursor *cursor = merger->heap->cursor;
-	struct record first;
+	struct cursor *cursor = &merger->cursors[merger->winners[1]];
+	const struct events *events = &cursor->events;
 
 	if (cursor->lost) {
-		decoder_lose(decoder, cursor->cpu, cursor->time, cursor->lost_count);
+		decoder_lose(decoder, events->cpu, merger->times[1], cursor->lost_count);
 		cursor->lost = false;
 		cursor->lost_count = 0;
 	}
-	decoder_take(decoder, cursor->cpu, cursor->time, cursor->data, cursor->size);
-	if (cursor->size >= COMMON_SIZE && cursor->is_short &&
-	    decode_plain_call(&decoder->plain, cursor->data, cursor->size, &first)) {
-		merger->looks[first.kind] =
-			(struct look){ signature_at(cursor->data - 4), cursor->size + 4 };
-		take_calls(merger, cursor, first.tid,
-			   merger->setup.by_thread ? horizon : MIN(horizon, rival_time(merger)));
+	if (cursor->data || (!take_burst(merger, cursor, horizon) && pass_event(merger, cursor))) {
+		decoder_take(decoder, events->cpu, events->time, cursor->data, cursor->size);
+		if (cursor->is_short)
+			looks_learn(&merger->looks, decoder, cursor->data, cursor->size);
 	}
-	if (advance(merger, cursor))
-		merger->heap->time = cursor->time;
-	else
-		*merger->heap = merger->heap[--merger->ranked];
-	sift(merger, 0);
+	merger->previous = cursor;
+	rank(merger, events->cpu);
 }
 
 bool merger_run(struct merger *merger, uint64_t horizon, size_t budget)
 {
-	bool done;
-
-	merger->ranked = 0;
-	for (unsigned int cpu = 0; cpu < merger->setup.cpus; cpu++) {
-		struct cursor *cursor = &merger->cursors[cpu];
-
-		if (cursor->data || advance(merger, cursor))
-			merger->heap[merger->ranked++] = (struct rank){ cursor->time, cursor };
-	}
-	for (unsigned int i = merger->ranked / 2; i-- > 0;)
-		sift(merger, i);
+	horizon = MIN(horizon, NEVER - 1);
+	for (unsigned int cpu = 0; cpu < merger->setup.cpus; cpu++)
+		if (merger->times[merger->leaves + cpu] == NEVER)
+			rank(merger, cpu);
 	merger->taken = 0;
-	while (!(done = !merger->ranked || merger->heap->time > horizon) && merger->taken < budget)
-		take_first(merger, horizon);
+	while (merger->times[1] <= horizon && merger->taken < budget)
+		take_earliest(merger, horizon);
 	decoder_flush(merger->setup.decoder);
-	return done;
+	return merger->times[1] > horizon;
 }

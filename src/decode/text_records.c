@@ -28,7 +28,7 @@ struct text_records {
 	struct assembler *assembler;
 	struct names *names;
 	GArray *cpus;
-	GHashTable *tasks; /* by tid, or by the complement of the CPU */
+	GHashTable *tasks; /* by thread_identity() */
 	struct record batch[BATCH];
 	struct record_detail details[BATCH];
 	GStringChunk *strings; /* of the details */
@@ -71,7 +71,7 @@ static void feed(struct text_records *records)
 
 static struct task *task_of(struct text_records *records, int32_t tid, uint16_t cpu)
 {
-	void *key = GINT_TO_POINTER(tid ? tid : ~cpu);
+	void *key = GINT_TO_POINTER(thread_identity(tid, cpu));
 	struct task *task = g_hash_table_lookup(records->tasks, key);
 
 	if (!task) {

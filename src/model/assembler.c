@@ -22,12 +22,15 @@ struct assembler *assembler_new(const struct assembler_setup *setup)
 
 	assembler->spec = spec_copy(setup->spec);
 	assembler->tree = calltree_new(assembler->spec, &setup->labeller);
+	if (setup->sink && setup->spec->stdio && setup->spec->graph == GRAPH_TRACE)
+		assembler->tree->room = CALLTREE_FEW_NODES;
 	if (setup->sink)
 		assembler->sink = *setup->sink;
 	assembler->scribe = scribe_new(assembler->spec, setup->sink ? &assembler->sink : NULL);
 	assembler->meter = meter_new(assembler->spec, setup->functions, setup->pairs);
 	assembler->threads = g_hash_table_new_full(NULL, NULL, NULL, free_thread);
 	assembler->sweep_at = FIRST_SWEEP;
+	assembler->selective = setup->spec->comm || setup->spec->cpus->len;
 	assembler->lone_exits = setup->lone_exits;
 	assembler->forgetful = setup->forgetful;
 	assembler->admit_others = !setup->listed;
@@ -75,12 +78,13 @@ static void sweep(struct assembler *assembler)
 			g_hash_table_iter_remove(&iterator);
 		}
 	}
+	memset(assembler->running, 0, sizeof(assembler->running));
 	assembler->sweep_at = g_hash_table_size(assembler->threads) + MAX(living, FIRST_SWEEP);
 }
 
 struct thread *assembler_thread(struct assembler *assembler, int32_t tid, uint16_t cpu)
 {
-	void *key = GINT_TO_POINTER(tid > 0 ? tid : ~cpu);
+	void *key = GINT_TO_POINTER(thread_identity(tid, cpu));
 	struct thread *thread = g_hash_table_lookup(assembler->threads, key);
 
 	if (thread)
@@ -88,19 +92,13 @@ struct thread *assembler_thread(struct assembler *assembler, int32_t tid, uint16
 	if (g_hash_table_size(assembler->threads) >= assembler->sweep_at)
 		sweep(assembler);
 	thread = g_new0(struct thread, 1);
+	thread->key = thread_identity(tid, cpu);
 	thread->tid = MAX(tid, 0);
 	g_hash_table_insert(assembler->threads, key, thread);
 	return thread;
 }
 
-static bool is_admitted(const struct assembler *assembler, const struct thread *thread)
-{
-	if (thread->admission == ADMISSION_DEFAULT)
-		return assembler->admit_others;
-	return thread->admission == ADMISSION_YES;
-}
-
-bool assembler_counts(const struct assembler *assembler, const struct thread *thread, uint16_t cpu)
+bool assembler_selects(const struct assembler *assembler, const struct thread *thread, uint16_t cpu)
 {
 	const struct spec *spec = assembler->spec;
 	bool on_cpu = !spec->cpus->len;
@@ -108,8 +106,7 @@ bool assembler_counts(const struct assembler *assembler, const struct thread *th
 	for (unsigned int i = 0; !on_cpu && i < spec->cpus->len; i++)
 		on_cpu = g_array_index(spec->cpus, uint32_t, i) == cpu;
 	/* The kernel cuts a task's name to 15 bytes. */
-	return on_cpu && is_admitted(assembler, thread) &&
-	       (!spec->comm || strncmp(spec->comm, thread->name, 15) == 0);
+	return on_cpu && (!spec->comm || strncmp(spec->comm, thread->name, 15) == 0);
 }
 
 void assembler_name_thread(struct assembler *assembler, int32_t tid, const char *name)
@@ -171,6 +168,9 @@ void assembler_swap_cpus(struct assembler *assembler, uint16_t first, uint16_t s
 
 	*one = *other;
 	*other = was;
+	other->key = one->key;
+	one->key = was.key;
+	memset(assembler->running, 0, sizeof(assembler->running));
 }
 
 void assembler_admit_others(struct assembler *assembler, bool admitted)

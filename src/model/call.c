@@ -5,9 +5,14 @@
 
 struct trace *trace_new(void)
 {
+	return trace_sized_new(0);
+}
+
+struct trace *trace_sized_new(unsigned int lines)
+{
 	struct trace *trace = g_atomic_rc_box_new0(struct trace);
 
-	trace->lines = g_array_new(false, false, sizeof(struct line));
+	trace->lines = g_array_sized_new(false, false, sizeof(struct line), lines);
 	trace->strings = g_string_chunk_new(4096);
 	return trace;
 }

@@ -40,6 +40,12 @@ struct line {
 	uint8_t kind, marks, context, preempt_count;
 };
 
+/* Tells threads apart: each CPU has its own idle task, and its own unknown one. */
+static inline int32_t thread_identity(int32_t tid, uint16_t cpu)
+{
+	return tid > 0 ? tid : ~cpu;
+}
+
 /* Lines that own their strings. Reference-counted; immutable once shared. */
 struct trace {
 	GArray *lines; /* struct line, oldest first */
@@ -47,6 +53,7 @@ struct trace {
 };
 
 struct trace *trace_new(void);
+struct trace *trace_sized_new(unsigned int lines); /* with room for so many */
 void trace_append(struct trace *trace, const struct line *line); /* copies the strings */
 struct trace *trace_ref(struct trace *trace);
 void trace_unref(struct trace *trace);

@@ -3,10 +3,8 @@
 
 #include "model/pattern.h"
 
-#define TAG_SHIFT 14
 #define NUMBER_OUTSIDE (CALLTREE_MAX_NODES + 1)
 #define NUMBER_HIDDEN (CALLTREE_MAX_NODES + 2)
-#define NUMBER_SPILLED (CALLTREE_MAX_NODES + 3)
 
 static void free_callee(void *data)
 {
@@ -40,11 +38,13 @@ struct calltree *calltree_new(const struct spec *spec, const struct labeller *la
 	tree->spec = spec;
 	tree->labeller = *labeller;
 	tree->by_key = g_hash_table_new(NULL, NULL);
-	tree->by_label = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_callee);
+	tree->by_label = g_hash_table_new(g_str_hash, g_str_equal);
 	tree->by_path = g_hash_table_new(hash_path, same_path);
+	tree->callees = g_ptr_array_new_with_free_func(free_callee);
+	tree->room = CALLTREE_MAX_NODES;
 	tree->nodes = g_ptr_array_new_with_free_func(g_free);
-	tree->outside.tag = NUMBER_OUTSIDE << TAG_SHIFT;
-	tree->hidden.tag = NUMBER_HIDDEN << TAG_SHIFT;
+	tree->outside.tag = NUMBER_OUTSIDE << CALLTREE_TAG_SHIFT;
+	tree->hidden.tag = NUMBER_HIDDEN << CALLTREE_TAG_SHIFT;
 	tree->tags[0] = UINT32_MAX; /* the one slot that a key of zeroes would match */
 	return tree;
 }
@@ -54,6 +54,7 @@ void calltree_free(struct calltree *tree)
 	g_hash_table_unref(tree->by_key);
 	g_hash_table_unref(tree->by_label);
 	g_hash_table_unref(tree->by_path);
+	g_ptr_array_unref(tree->callees);
 	g_ptr_array_unref(tree->nodes);
 	g_free(tree);
 }
@@ -73,7 +74,7 @@ static struct callee *callee_new(const struct spec *spec, char *label)
 	return callee;
 }
 
-struct callee *calltree_callee(struct calltree *tree, uint64_t function)
+static struct callee *find_callee(struct calltree *tree, uint64_t function)
 {
 	struct callee *callee = g_hash_table_lookup(tree->by_key, GSIZE_TO_POINTER(function));
 	g_autofree char *label = NULL;
@@ -84,6 +85,8 @@ struct callee *calltree_callee(struct calltree *tree, uint64_t function)
 	callee = g_hash_table_lookup(tree->by_label, label);
 	if (!callee) {
 		callee = callee_new(tree->spec, g_steal_pointer(&label));
+		callee->number = tree->callees->len;
+		g_ptr_array_add(tree->callees, callee);
 		g_hash_table_insert(tree->by_label, callee->label, callee);
 	}
 	g_hash_table_insert(tree->by_key, GSIZE_TO_POINTER(function), callee);
@@ -94,41 +97,53 @@ static struct node *node_new(const struct node *path, uint32_t number)
 {
 	struct node *node = g_memdup2(path, sizeof(*path));
 
-	node->tag = number << TAG_SHIFT;
+	node->tag = number << CALLTREE_TAG_SHIFT;
 	node->tally.min = UINT64_MAX;
 	return node;
 }
 
-static struct node *find_node(struct calltree *tree, const struct node *path, bool nested)
+static struct node *spilled_node(struct callee *callee, bool nested)
 {
-	struct node *node = g_hash_table_lookup(tree->by_path, path);
+	if (!callee->spilled[nested])
+		callee->spilled[nested] =
+			node_new(&(struct node){ .callee = callee }, CALLTREE_SPILLED);
+	return callee->spilled[nested];
+}
 
+struct node *calltree_spill_nested(struct callee *callee)
+{
+	return spilled_node(callee, true);
+}
+
+static bool interrupts_are_full(const struct calltree *tree)
+{
+	return tree->interrupt_nodes == tree->room / CALLTREE_INTERRUPT_SHARE;
+}
+
+static struct node *find_node(struct calltree *tree, const struct node *path)
+{
+	struct node *node;
+
+	if (path->parent == CALLTREE_SPILLED)
+		return spilled_node(path->callee, false);
+	node = g_hash_table_lookup(tree->by_path, path);
 	if (node)
 		return node;
-	if (path->parent == NUMBER_SPILLED || tree->nodes->len == CALLTREE_MAX_NODES ||
-	    (path->in_interrupt && tree->interrupt_nodes == CALLTREE_MAX_INTERRUPT_NODES)) {
-		if (!path->callee->spilled[nested])
-			path->callee->spilled[nested] = node_new(path, NUMBER_SPILLED);
-		return path->callee->spilled[nested];
+	if (tree->nodes->len == tree->room || (path->in_interrupt && interrupts_are_full(tree))) {
+		tree->spills = true;
+		return spilled_node(path->callee, false);
 	}
 	node = node_new(path, tree->nodes->len);
 	g_ptr_array_add(tree->nodes, node);
 	g_hash_table_add(tree->by_path, node);
 	tree->interrupt_nodes += path->in_interrupt;
-	tree->full |= tree->nodes->len == CALLTREE_MAX_NODES ||
-		      tree->interrupt_nodes == CALLTREE_MAX_INTERRUPT_NODES;
 	return node;
-}
-
-static bool is_spilled(const struct node *node)
-{
-	return node->tag == NUMBER_SPILLED << TAG_SHIFT;
 }
 
 struct step calltree_step(struct calltree *tree, uint64_t function, const struct origin *origin)
 {
 	const struct spec *spec = tree->spec;
-	struct callee *callee = calltree_callee(tree, function);
+	struct callee *callee = find_callee(tree, function);
 	uint8_t context = origin->context & CONTEXT_INTERRUPT;
 	bool interrupt = (context & ~origin->caller_context) || callee->opens_interrupt;
 	bool hard = (context & (CONTEXT_HARDIRQ | CONTEXT_NMI)) || callee->opens_interrupt;
@@ -145,19 +160,20 @@ struct step calltree_step(struct calltree *tree, uint64_t function, const struct
 		step.node = &tree->hidden;
 	} else if (callee->traced && (origin->level || callee->root) && !(hard && spec->noirqs)) {
 		struct node path = {
-			.parent = origin->level ? origin->node->tag >> TAG_SHIFT : NODE_NONE,
+			.parent =
+				origin->level ? origin->node->tag >> CALLTREE_TAG_SHIFT : NODE_NONE,
 			.callee = callee,
 			.interrupt = interrupt && origin->level,
 			.in_interrupt = origin->node->interrupt || origin->node->in_interrupt,
 			.masked = origin->context & CONTEXT_MASKED,
 		};
 
-		step.node = find_node(tree, &path, origin->nested);
+		step.node = find_node(tree, &path);
 		step.flags |= STEP_COUNTED;
 	}
 	step.level = origin->level + (step.flags & STEP_COUNTED);
 	step.inner_tag = calltree_tag(step.node, context);
-	if (!is_spilled(origin->node) && !is_spilled(step.node)) {
+	if (!calltree_is_spilled(origin->node) && !calltree_is_spilled(step.node)) {
 		tree->tags[calltree_slot(function, tag)] = tag;
 		tree->cache[calltree_slot(function, tag)] = step;
 	}
@@ -166,12 +182,11 @@ struct step calltree_step(struct calltree *tree, uint64_t function, const struct
 
 struct step calltree_spill(struct calltree *tree, uint64_t function)
 {
-	struct node path = { .parent = NUMBER_SPILLED, .callee = calltree_callee(tree, function) };
+	struct callee *callee = find_callee(tree, function);
 
-	tree->full = true;
-	return (struct step){ .flags = path.callee->traced && !path.callee->pruned ? STEP_COUNTED :
-										     0,
-			      .node = find_node(tree, &path, false) };
+	tree->spills = true;
+	return (struct step){ .flags = callee->traced && !callee->pruned ? STEP_COUNTED : 0,
+			      .node = spilled_node(callee, false) };
 }
 
 static void zero_node(struct node *node)
@@ -183,13 +198,11 @@ static void zero_node(struct node *node)
 /* The nodes stay, because open calls point to them. */
 void calltree_reset(struct calltree *tree)
 {
-	GHashTableIter iterator;
-	struct callee *callee;
-
 	for (unsigned int i = 0; i < tree->nodes->len; i++)
 		zero_node(tree->nodes->pdata[i]);
-	g_hash_table_iter_init(&iterator, tree->by_label);
-	while (g_hash_table_iter_next(&iterator, NULL, (void **)&callee)) {
+	for (unsigned int i = 0; i < tree->callees->len; i++) {
+		struct callee *callee = tree->callees->pdata[i];
+
 		zero_node(callee->spilled[0]);
 		zero_node(callee->spilled[1]);
 	}
@@ -205,28 +218,24 @@ static struct tally tally_of(const struct node *node)
 	return tally;
 }
 
-static uint32_t place_function(struct graph *graph, GHashTable *places, struct callee *callee)
+/* `places` holds, for each callee, one more than its index among the graph's functions, or 0. */
+static uint32_t place_function(struct graph *graph, uint32_t *places, const struct callee *callee)
 {
-	uint32_t place = GPOINTER_TO_UINT(g_hash_table_lookup(places, callee));
-
-	if (!place) {
+	if (!places[callee->number]) {
 		struct graph_function function = { g_strdup(callee->label),
 						   tally_of(callee->spilled[0]) };
 		struct tally nested = tally_of(callee->spilled[1]);
 
 		tally_merge_nested(&function.tally, &nested);
 		g_array_append_val(graph->functions, function);
-		place = graph->functions->len;
-		g_hash_table_insert(places, callee, GUINT_TO_POINTER(place));
+		places[callee->number] = graph->functions->len;
 	}
-	return place - 1;
+	return places[callee->number] - 1;
 }
 
 void calltree_report(const struct calltree *tree, struct graph *graph)
 {
-	g_autoptr(GHashTable) places = g_hash_table_new(NULL, NULL);
-	GHashTableIter iterator;
-	struct callee *callee;
+	g_autofree uint32_t *places = g_new0(uint32_t, tree->callees->len);
 
 	g_array_set_size(graph->nodes, tree->nodes->len);
 	for (unsigned int i = 0; i < tree->nodes->len; i++) {
@@ -240,16 +249,18 @@ void calltree_report(const struct calltree *tree, struct graph *graph)
 			.tally = tally_of(node),
 		};
 	}
-	g_hash_table_iter_init(&iterator, tree->by_label);
-	while (tree->full && g_hash_table_iter_next(&iterator, NULL, (void **)&callee))
-		if (callee->spilled[0] || callee->spilled[1])
+	for (unsigned int i = 0; i < tree->callees->len; i++) {
+		const struct callee *callee = tree->callees->pdata[i];
+
+		if (callee->spilled[0])
 			place_function(graph, places, callee);
+	}
 	graph_sum_nodes(graph);
-	if (tree->full)
+	/* Beside a trace, the note would make the lines seem incomplete. */
+	if (tree->spills && tree->room == CALLTREE_MAX_NODES)
 		list_add(
 			&graph->health.notes,
-			tree->nodes->len < CALLTREE_MAX_NODES &&
-					tree->interrupt_nodes == CALLTREE_MAX_INTERRUPT_NODES ?
+			tree->nodes->len < tree->room && interrupts_are_full(tree) ?
 				_("The calls inside some interrupts are in the table, but not in the tree.") :
 				_("The call tree is full: calls on new paths count in the table only."));
 }

@@ -112,7 +112,7 @@ static void narrow_lines(struct trace *into, const struct trace *from, const str
 
 	for (unsigned int i = 0; i < from->lines->len; i++) {
 		struct line line = g_array_index(from->lines, struct line, i);
-		void *key = GINT_TO_POINTER(line.tid > 0 ? line.tid : ~line.cpu);
+		void *key = GINT_TO_POINTER(thread_identity(line.tid, line.cpu));
 		struct place place;
 
 		if (line.kind == LINE_LOSS) {

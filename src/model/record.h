@@ -31,8 +31,7 @@ struct record_detail {
 };
 
 struct record {
-	uint16_t
-		kind; /* up to `tid` the layout is the kernel's own, so that it can be copied whole */
+	uint16_t kind;
 	uint8_t context; /* the kernel's flags; see CONTEXT_HARDIRQ */
 	uint8_t preempt_count;
 	int32_t tid; /* 0 for an idle task or an unknown one: each CPU then has its own stack */

@@ -66,8 +66,11 @@ void scribe_reset(struct scribe *scribe)
 	}
 }
 
-/* `lasting` says that the name of the function lives as long as the scribe. */
-static void publish(struct scribe *scribe, const struct line *line, bool lasting)
+/*
+ * `author` is the thread that has just made the line, whose function then has a name that outlives
+ * the scribe; or NULL.
+ */
+static void publish(struct scribe *scribe, const struct line *line, const struct thread *author)
 {
 	struct slot *slot = &scribe->recent[scribe->next % SCRIBE_RECENT_LINES];
 	const char **strings[] = { &slot->line.text, &slot->line.result_text, &slot->line.caller,
@@ -76,10 +79,12 @@ static void publish(struct scribe *scribe, const struct line *line, bool lasting
 	clear_slot(slot);
 	slot->line = *line;
 	slot->line.serial = scribe->next++;
-	for (size_t i = 0; i < G_N_ELEMENTS(strings) - lasting; i++)
+	for (size_t i = 0; i < G_N_ELEMENTS(strings) - (author != NULL); i++)
 		if (*strings[i])
 			*strings[i] = slot->strings[i] = g_strdup(*strings[i]);
-	if (line->task)
+	if (line->task && author)
+		slot->line.task = memcpy(slot->task, author->name, sizeof(slot->task));
+	else if (line->task)
 		slot->line.task = strncpy(slot->task, line->task, sizeof(slot->task) - 1);
 	g_clear_pointer(&scribe->shown, trace_unref);
 	if (scribe->sink)
@@ -112,7 +117,7 @@ static void write_line(struct scribe *scribe, struct thread *thread, struct line
 	line->tid = thread->tid;
 	line->task = thread_name(thread);
 	if (!scribe->selective)
-		publish(scribe, line, true);
+		publish(scribe, line, thread);
 	if (!scribe->sieve || !thread->top->step.level)
 		return;
 	if (!thread->draft) {
@@ -211,7 +216,7 @@ static void finish_root(struct scribe *scribe, struct thread *thread, const stru
 	if (failed)
 		blame_mark(lines);
 	for (unsigned int i = 0; scribe->selective && i < lines->len; i++)
-		publish(scribe, &g_array_index(lines, struct line, i), false);
+		publish(scribe, &g_array_index(lines, struct line, i), NULL);
 	call = sieve_keep(scribe->sieve, last, frame->time - MIN(origin, frame->time));
 	if (call) {
 		call->arguments = g_strdup(frame->arguments);
@@ -263,7 +268,7 @@ void scribe_note(struct scribe *scribe, struct thread *thread, const struct reco
 	line.context = record->context;
 	line.preempt_count = record->preempt_count;
 	if (!thread) {
-		publish(scribe, &line, true);
+		publish(scribe, &line, NULL);
 		return;
 	}
 	scribe_flush(scribe, thread);
@@ -277,7 +282,7 @@ void scribe_report(struct scribe *scribe, struct graph *graph)
 	if (!scribe->shown) {
 		uint64_t count = MIN(scribe->next - scribe->first, SCRIBE_RECENT_LINES);
 
-		scribe->shown = trace_new();
+		scribe->shown = trace_sized_new(count);
 		for (uint64_t serial = scribe->next - count; serial < scribe->next; serial++)
 			trace_append(scribe->shown,
 				     &scribe->recent[serial % SCRIBE_RECENT_LINES].line);

@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The assembler's work for each record. Entries and exits are the hot path of every graph. */
 #include "model/assembly.h"
+#include "model/stride.h"
 
 #define FIRST_FRAMES 8
-#define HOT static inline __attribute__((always_inline))
-#define COLD static __attribute__((noinline))
+#define COLD static G_GNUC_NO_INLINE
 
 COLD bool grow_stack(struct assembler *assembler, struct thread *thread)
 {
@@ -24,14 +24,6 @@ COLD bool grow_stack(struct assembler *assembler, struct thread *thread)
 	return true;
 }
 
-/* What a call that is not counted has gathered belongs to its caller. */
-HOT void hand_up(struct frame *frame)
-{
-	frame[-1].inner += frame->inner;
-	frame[-1].children += frame->children;
-	frame[-1].hidden += frame->hidden + 1;
-}
-
 void assembler_unwind(struct assembler *assembler, struct thread *thread, int32_t depth)
 {
 	for (; thread->frames && thread->top->depth >= depth; thread->top--) {
@@ -42,50 +34,38 @@ void assembler_unwind(struct assembler *assembler, struct thread *thread, int32_
 			meter_add_unmatched(assembler->meter, frame->step.callee);
 		if (assembler->scribe)
 			scribe_abandon(assembler->scribe, thread);
-		hand_up(frame);
+		frame_hand_up(frame);
 	}
 }
 
-COLD struct step find_step(struct assembler *assembler, const struct thread *thread,
-			   const struct record *entry, bool counts)
+/* The step of a call that is not even looked at: it stays on its caller's node. */
+static struct step ignoring_step(const struct frame *top, uint64_t function, uint8_t context)
 {
-	const struct frame *top = thread->top;
+	return (struct step){ function, top->step.node, .level = top->step.level,
+			      .inner_tag = calltree_tag(top->step.node, context) };
+}
+
+static bool is_open(const struct frame *top, const struct callee *callee)
+{
+	for (; top->step.level; top--)
+		if (top->step.callee == callee && top->step.flags & STEP_COUNTED)
+			return true;
+	return false;
+}
+
+const struct step *frame_find_step(struct calltree *tree, const struct frame *top,
+				   uint64_t function, uint8_t context)
+{
 	struct origin origin = { top->step.node, top->step.level,
-				 top->step.inner_tag >> 7 & CONTEXT_INTERRUPT, entry->context };
+				 calltree_tag_context(top->step.inner_tag), context };
+	struct step *step = &tree->found;
 
-	/* A root call that has begun is followed to its end, whatever becomes of its thread. */
-	if (!entry->function || (!counts && !top->step.level))
-		return (struct step){ entry->function, top->step.node, .level = top->step.level,
-				      .inner_tag = calltree_tag(top->step.node, entry->context) };
-	if (assembler->tree->full) {
-		const struct callee *callee = calltree_callee(assembler->tree, entry->function);
-
-		for (; top->step.level && !origin.nested; top--)
-			origin.nested =
-				top->step.callee == callee && top->step.flags & STEP_COUNTED;
-	}
-	return calltree_step(assembler->tree, entry->function, &origin);
-}
-
-HOT void push(struct thread *thread, const struct record *entry, const struct step *step)
-{
-	struct frame *frame = ++thread->top;
-
-	frame->step = *step;
-	frame->inner = frame->slept = frame->children = frame->hidden = 0;
-	frame->calls_before = ++thread->calls;
-	frame->depth = entry->depth;
-}
-
-HOT const struct step *cached_step(const struct calltree *tree, const struct frame *top,
-				   const struct record *entry)
-{
-	uint32_t tag = top->step.inner_tag | (entry->context & CONTEXT_INTERRUPT);
-	size_t slot = calltree_slot(entry->function, tag);
-
-	return tree->tags[slot] == tag && tree->cache[slot].function == entry->function ?
-		       &tree->cache[slot] :
-		       NULL;
+	*step = function ? calltree_step(tree, function, &origin) :
+			   ignoring_step(top, function, context);
+	if (step->flags & STEP_COUNTED && calltree_is_spilled(step->node) &&
+	    is_open(top, step->callee))
+		step->node = calltree_spill_nested(step->callee);
+	return step;
 }
 
 /*
@@ -98,53 +78,30 @@ static bool cuts_in(const struct frame *top, const struct record *entry)
 	       top->step.function != entry->function;
 }
 
-static void enter(struct assembler *assembler, struct thread *thread, const struct record *entry,
-		  bool counts)
+ALWAYS_INLINE void enter(struct assembler *assembler, struct thread *thread,
+			 const struct record *entry, bool counts)
 {
 	const struct step *step;
-	struct step found;
+	struct step ignored;
 
 	if (thread->top->depth >= entry->depth && !cuts_in(thread->top, entry))
 		assembler_unwind(assembler, thread, entry->depth);
 	if (thread->top == thread->last && !grow_stack(assembler, thread))
 		return;
-	step = counts ? cached_step(assembler->tree, thread->top, entry) : NULL;
-	if (!step)
-		found = find_step(assembler, thread, entry, counts);
-	push(thread, entry, step ? step : &found);
+	/* A root call that has begun is followed to its end, whatever becomes of its thread. */
+	if (counts || thread->top->step.level) {
+		step = frame_step(assembler->tree, thread->top, entry);
+	} else {
+		ignored = ignoring_step(thread->top, entry->function, entry->context);
+		step = &ignored;
+	}
+	frame_open(++thread->top, entry, step, ++thread->calls);
 	if (assembler->scribe)
 		scribe_enter(assembler->scribe, thread, entry);
 }
 
-HOT void count_time(struct tally *tally, uint64_t duration, uint64_t self)
-{
-	tally->count++;
-	tally->sum += duration;
-	tally->self += self;
-	if (G_UNLIKELY(duration < tally->min))
-		tally->min = duration;
-	if (G_UNLIKELY(duration > tally->max))
-		tally->max = duration;
-}
-
-HOT void count_call(struct frame *frame, uint64_t duration, uint64_t calls)
-{
-	struct tally *tally = &frame->step.node->tally;
-
-	if (G_LIKELY(frame->step.flags & STEP_COUNTED)) {
-		count_time(tally, duration, duration - MIN(duration, frame->inner));
-		tally->children += frame->children;
-		tally->hidden += frame->hidden;
-		tally->descendants += calls - frame->calls_before;
-	} else if (!frame->step.flags) {
-		hand_up(frame);
-		return;
-	}
-	frame[-1].inner += duration;
-	frame[-1].children++;
-}
-
-static void pop(struct assembler *assembler, struct thread *thread, const struct record *exit)
+ALWAYS_INLINE void pop(struct assembler *assembler, struct thread *thread,
+		       const struct record *exit)
 {
 	struct frame *frame = thread->top;
 	uint64_t duration = exit->duration - MIN(exit->duration, frame->slept);
@@ -156,7 +113,7 @@ static void pop(struct assembler *assembler, struct thread *thread, const struct
 			       assembler->origin);
 	if (assembler->scribe)
 		scribe_leave(assembler->scribe, thread, exit, duration, assembler->origin);
-	count_call(frame, duration, thread->calls);
+	frame_close(frame, duration, thread->calls);
 	thread->top--;
 }
 
@@ -192,8 +149,8 @@ static bool closes(const struct frame *frame, const struct record *exit)
 	       (frame->step.function == exit->function || !exit->function);
 }
 
-static void leave_alone(struct assembler *assembler, struct thread *thread,
-			const struct record *exit, bool counts)
+COLD void leave_alone(struct assembler *assembler, struct thread *thread, const struct record *exit,
+		      bool counts)
 {
 	struct record entry = *exit;
 
@@ -269,16 +226,16 @@ static void switch_threads(struct assembler *assembler, struct thread *thread,
 static void see_function(struct assembler *assembler, struct thread *thread,
 			 const struct record *record)
 {
-	struct step step = find_step(assembler, thread, record, true);
+	const struct step *step = frame_step(assembler->tree, thread->top, record);
 
-	if (!(step.flags & STEP_COUNTED))
+	if (!(step->flags & STEP_COUNTED))
 		return;
-	step.node->tally.count++;
+	step->node->tally.count++;
 	if (assembler->scribe)
 		scribe_note(
 			assembler->scribe, thread, record,
 			(struct line){ .kind = LINE_FUNCTION,
-				       .function = step.callee->label,
+				       .function = step->callee->label,
 				       .caller = record->detail ? record->detail->caller : NULL });
 }
 
@@ -321,52 +278,44 @@ COLD void see_other(struct assembler *assembler, struct thread *thread, const st
 	}
 }
 
-HOT bool is_from(const struct record *record, int32_t tid, uint16_t cpu)
+/* With many CPUs, each record may be from another thread than the last, but not than its CPU's. */
+ALWAYS_INLINE struct thread *resume_thread(struct assembler *assembler, int32_t tid, uint16_t cpu)
 {
-	return record->tid == tid && record->cpu == cpu;
+	struct thread **running = &assembler->running[cpu % G_N_ELEMENTS(assembler->running)];
+
+	if (!*running || (*running)->key != thread_identity(tid, cpu)) {
+		*running = assembler_thread(assembler, tid, cpu);
+		if (!(*running)->frames)
+			grow_stack(assembler, *running);
+	}
+	return assembler->current = *running;
 }
 
-/*
- * The short way, for a profile with no lines, watches, threshold or sleep time to mind. Takes the
- * records of one thread for as long as they hold no surprise, and returns the next.
- */
-COLD const struct record *take_plain_calls(const struct calltree *tree, struct thread *thread,
-					   const struct record *record, const struct record *end,
-					   bool lone_exits)
+ALWAYS_INLINE bool thread_counts(const struct assembler *assembler, const struct thread *thread,
+				 uint16_t cpu)
 {
-	struct thread local = { .top = thread->top, .calls = thread->calls };
-	const struct frame *last = thread->last, *floor = thread->frames + lone_exits;
-	int32_t tid = record->tid;
-	uint16_t cpu = record->cpu;
+	bool admitted = thread->admission == ADMISSION_DEFAULT ? assembler->admit_others :
+								 thread->admission == ADMISSION_YES;
 
-	for (end--; record < end && is_from(record, tid, cpu); record++) {
-		struct frame *top = local.top;
-		const struct step *step;
+	return admitted && (!assembler->selective || assembler_selects(assembler, thread, cpu));
+}
 
-		if (record->kind == RECORD_EXIT && closes(top, record) && top > floor &&
-		    record->duration != DURATION_UNKNOWN) {
-			count_call(local.top--, record->duration, local.calls);
-			continue;
-		}
-		if (record->kind != RECORD_ENTRY || top->depth >= record->depth || top == last ||
-		    !(step = cached_step(tree, top, record)))
-			break;
-		if (record[1].kind == RECORD_EXIT && record[1].function == record->function &&
-		    record[1].depth == record->depth && is_from(record + 1, tid, cpu) &&
-		    record[1].duration != DURATION_UNKNOWN && step->flags & STEP_COUNTED &&
-		    top >= floor) {
-			record++;
-			count_time(&step->node->tally, record->duration, record->duration);
-			top->inner += record->duration;
-			top->children++;
-			local.calls++;
-		} else {
-			push(&local, record, step);
-		}
-	}
-	thread->top = local.top;
-	thread->calls = local.calls;
-	return record;
+bool assembler_allows_strides(const struct assembler *assembler)
+{
+	return !assembler->scribe && !assembler->meter && !assembler->lone_exits &&
+	       !assembler->spec->thresh && !assembler->spec->nosleep_time;
+}
+
+struct thread *assembler_lend_thread(struct assembler *assembler, int32_t tid, uint16_t cpu)
+{
+	struct thread *thread = resume_thread(assembler, tid, cpu);
+
+	return thread_counts(assembler, thread, cpu) ? thread : NULL;
+}
+
+struct calltree *assembler_tree(const struct assembler *assembler)
+{
+	return assembler->tree;
 }
 
 /* Takes the leading records that come from one thread on one CPU, and returns the next. */
@@ -375,25 +324,17 @@ static const struct record *feed_run(struct assembler *assembler, const struct r
 {
 	int32_t tid = record->tid;
 	uint16_t cpu = record->cpu;
-	struct thread *thread = assembler_thread(assembler, tid, cpu);
-	bool counts = assembler_counts(assembler, thread, cpu);
-	bool plain = counts && !assembler->scribe && !assembler->meter &&
-		     !assembler->spec->thresh && !assembler->spec->nosleep_time;
+	struct thread *thread = resume_thread(assembler, tid, cpu);
+	bool counts = thread_counts(assembler, thread, cpu);
 
-	assembler->current = thread;
-	if (!thread->frames)
-		grow_stack(assembler, thread);
-	while (record < end && is_from(record, tid, cpu)) {
+	do {
 		if (record->kind == RECORD_ENTRY)
 			enter(assembler, thread, record, counts);
 		else if (record->kind == RECORD_EXIT)
 			leave(assembler, thread, record, counts);
 		else
 			see_other(assembler, thread, record, counts);
-		if (++record < end && plain && is_from(record, tid, cpu))
-			record = take_plain_calls(assembler->tree, thread, record, end,
-						  assembler->lone_exits);
-	}
+	} while (++record < end && record->tid == tid && record->cpu == cpu);
 	return record;
 }
 

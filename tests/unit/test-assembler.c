@@ -177,11 +177,16 @@ static void test_long_kept_call(void)
 	g_assert_cmpstr(g_array_index(lines, struct line, 3).function, ==, "d");
 }
 
-/* More paths, lines and threads than it keeps: the counts must stay exact. */
-static void test_bounds(void)
+static void ignore_line(G_GNUC_UNUSED void *data, G_GNUC_UNUSED const struct line *line)
 {
-	g_autoptr(spec_t) spec = script_spec("");
-	g_autoptr(assembler_t) assembler = assembler_for(spec, false);
+}
+
+/* More paths, lines and threads than it keeps: the counts must stay exact. */
+static void test_bounds(const void *streams)
+{
+	g_autoptr(spec_t) spec = script_spec(streams ? "stdio" : "");
+	g_autoptr(assembler_t) assembler = assembler_new(&(struct assembler_setup){
+		spec, .labeller = script_labeller, .sink = &(struct line_sink){ ignore_line } });
 	g_autoptr(snapshot_t) snapshot = NULL;
 	const unsigned int rounds = CALLTREE_MAX_NODES;
 
@@ -200,11 +205,12 @@ static void test_bounds(void)
 		assembler_end_thread(assembler, i + 1);
 	}
 	snapshot = script_report(assembler);
-	g_assert_cmpuint(snapshot->graph->nodes->len, ==, CALLTREE_MAX_NODES);
+	g_assert_cmpuint(snapshot->graph->nodes->len, ==,
+			 streams ? CALLTREE_FEW_NODES : CALLTREE_MAX_NODES);
 	g_assert_cmpuint(snapshot->graph->trace->lines->len, ==, SCRIBE_RECENT_LINES);
 	g_assert_cmpuint(script_tally(snapshot->graph, "a").count, ==, 2 * rounds);
 	g_assert_cmpuint(script_tally(snapshot->graph, "a").total, ==, 20 * rounds);
-	g_assert_nonnull(snapshot->graph->health.notes);
+	g_assert_cmpuint(list_length(snapshot->graph->health.notes), ==, !streams);
 }
 
 static void test_columns(void)
@@ -236,7 +242,8 @@ int main(int argc, char **argv)
 	g_test_add_func("/assembler/watches", test_watches);
 	g_test_add_func("/assembler/kept-calls", test_kept_calls);
 	g_test_add_func("/assembler/long-kept-call", test_long_kept_call);
-	g_test_add_func("/assembler/bounds", test_bounds);
+	g_test_add_data_func("/assembler/bounds", NULL, test_bounds);
+	g_test_add_data_func("/assembler/bounds-of-a-stream", "", test_bounds);
 	g_test_add_func("/graph/net", test_net);
 	g_test_add_func("/graph/merge", test_merge);
 	g_test_add_func("/graph/columns", test_columns);
