@@ -78,13 +78,13 @@ static void sweep(struct assembler *assembler)
 			g_hash_table_iter_remove(&iterator);
 		}
 	}
-	memset(assembler->running, 0, sizeof(assembler->running));
+	memset(assembler->recent, 0, sizeof(assembler->recent));
 	assembler->sweep_at = g_hash_table_size(assembler->threads) + MAX(living, FIRST_SWEEP);
 }
 
-struct thread *assembler_thread(struct assembler *assembler, int32_t tid, uint16_t cpu)
+struct thread *assembler_look_up_thread(struct assembler *assembler, int32_t identity)
 {
-	void *key = GINT_TO_POINTER(thread_identity(tid, cpu));
+	void *key = GINT_TO_POINTER(identity);
 	struct thread *thread = g_hash_table_lookup(assembler->threads, key);
 
 	if (thread)
@@ -92,8 +92,7 @@ struct thread *assembler_thread(struct assembler *assembler, int32_t tid, uint16
 	if (g_hash_table_size(assembler->threads) >= assembler->sweep_at)
 		sweep(assembler);
 	thread = g_new0(struct thread, 1);
-	thread->key = thread_identity(tid, cpu);
-	thread->tid = MAX(tid, 0);
+	thread->tid = MAX(identity, 0);
 	g_hash_table_insert(assembler->threads, key, thread);
 	return thread;
 }
@@ -112,7 +111,7 @@ bool assembler_selects(const struct assembler *assembler, const struct thread *t
 void assembler_name_thread(struct assembler *assembler, int32_t tid, const char *name)
 {
 	if (tid > 0)
-		g_strlcpy(assembler_thread(assembler, tid, 0)->name, name, THREAD_NAME_SIZE);
+		strncpy(assembler_thread(assembler, tid, 0)->name, name, THREAD_NAME_SIZE - 1);
 }
 
 void assembler_place_thread(struct assembler *assembler, int32_t tid, int32_t pid)
@@ -168,9 +167,6 @@ void assembler_swap_cpus(struct assembler *assembler, uint16_t first, uint16_t s
 
 	*one = *other;
 	*other = was;
-	other->key = one->key;
-	one->key = was.key;
-	memset(assembler->running, 0, sizeof(assembler->running));
 }
 
 void assembler_admit_others(struct assembler *assembler, bool admitted)

@@ -6,6 +6,11 @@
 #include "model/meter.h"
 #include "model/scribe.h"
 
+struct recent_thread {
+	int32_t identity; /* 0 if free */
+	struct thread *thread;
+};
+
 struct assembler {
 	struct spec *spec;
 	struct calltree *tree;
@@ -15,15 +20,29 @@ struct assembler {
 	GHashTable *threads;
 	unsigned int sweep_at; /* a number of threads */
 	struct thread *current; /* whose records are being fed */
-	struct thread *running[1024]; /* by CPU: the last that was fed, or NULL */
 	bool lone_exits, forgetful, admit_others;
 	bool selective; /* the spec names CPUs or a task */
 	uint64_t origin;
 	uint64_t lost, unmatched;
+	struct recent_thread recent[4096]; /* a cache of `threads` */
 };
 
+struct thread *assembler_look_up_thread(struct assembler *assembler, int32_t identity);
+
 /* Finds or makes a thread. Making one may free others that have ended. */
-struct thread *assembler_thread(struct assembler *assembler, int32_t tid, uint16_t cpu);
+static inline struct thread *assembler_thread(struct assembler *assembler, int32_t tid,
+					      uint16_t cpu)
+{
+	int32_t identity = thread_identity(tid, cpu);
+	struct recent_thread *recent =
+		&assembler->recent[(uint32_t)identity % G_N_ELEMENTS(assembler->recent)];
+
+	if (recent->identity != identity)
+		*recent = (struct recent_thread){ identity,
+						  assembler_look_up_thread(assembler, identity) };
+	return recent->thread;
+}
+
 /* Whether the thread passes the spec's CPUs and task name. */
 bool assembler_selects(const struct assembler *assembler, const struct thread *thread,
 		       uint16_t cpu);

@@ -4,6 +4,7 @@
 #include "model/stride.h"
 
 #define FIRST_FRAMES 8
+#define CACHE_LINE 64
 #define COLD static G_GNUC_NO_INLINE
 
 COLD bool grow_stack(struct assembler *assembler, struct thread *thread)
@@ -202,14 +203,13 @@ static void leave(struct assembler *assembler, struct thread *thread, const stru
 static void switch_threads(struct assembler *assembler, struct thread *thread,
 			   const struct record *record)
 {
-	bool shown = assembler->scribe && thread->top->step.level;
-	struct thread *next;
+	struct thread *next = assembler_thread(assembler, record->function, record->cpu);
 
 	thread->left = record->time;
-	if (!shown && !assembler->spec->nosleep_time)
-		return;
-	next = assembler_thread(assembler, record->function, record->cpu);
-	if (shown) {
+	/* Among thousands of threads, its stack has long left the processor's cache. */
+	for (char *at = (char *)next->frames; at && at < (char *)(next->top + 1); at += CACHE_LINE)
+		__builtin_prefetch(at);
+	if (assembler->scribe && thread->top->step.level) {
 		const char *name = next->tid ? thread_name(next) : "<idle>";
 		g_autofree char *text = g_strdup_printf("%s-%d", name ? name : "<...>", next->tid);
 
@@ -278,17 +278,13 @@ COLD void see_other(struct assembler *assembler, struct thread *thread, const st
 	}
 }
 
-/* With many CPUs, each record may be from another thread than the last, but not than its CPU's. */
 ALWAYS_INLINE struct thread *resume_thread(struct assembler *assembler, int32_t tid, uint16_t cpu)
 {
-	struct thread **running = &assembler->running[cpu % G_N_ELEMENTS(assembler->running)];
+	struct thread *thread = assembler->current = assembler_thread(assembler, tid, cpu);
 
-	if (!*running || (*running)->key != thread_identity(tid, cpu)) {
-		*running = assembler_thread(assembler, tid, cpu);
-		if (!(*running)->frames)
-			grow_stack(assembler, *running);
-	}
-	return assembler->current = *running;
+	if (!thread->frames)
+		grow_stack(assembler, thread);
+	return thread;
 }
 
 ALWAYS_INLINE bool thread_counts(const struct assembler *assembler, const struct thread *thread,

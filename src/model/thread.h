@@ -36,7 +36,6 @@ struct thread {
 	struct frame *top, *last, *frames; /* frames[0] is no call; NULL until the first record */
 	uint64_t calls;
 	uint64_t left; /* when it last left its CPU; 0 while it runs */
-	int32_t key; /* see thread_identity() */
 	int32_t tid, pid;
 	enum admission admission;
 	unsigned int ended; /* 0 while it lives; then rises with each sweep */

@@ -75,8 +75,8 @@ static double decode(const struct row *row, struct pages *pages, uint64_t root, 
 	assembler = assembler_new(&(struct assembler_setup){
 		spec, .labeller = { label }, .sink = row->mode == GRAPH_TRACE ? &sink : NULL });
 	decoder = decoder_new(tep, assembler, spec, NULL, NULL, NULL);
-	merger = merger_new(
-		&(struct merger_setup){ decoder, row->cpus, pages_next, pages, row->mode == GRAPH_PROFILE });
+	merger = merger_new(&(struct merger_setup){ decoder, row->cpus, pages_next, pages,
+						    row->mode == GRAPH_PROFILE });
 	pages_rewind(pages);
 	merger_run(merger, UINT64_MAX, SIZE_MAX);
 	*calls = count_calls(assembler, spec);
