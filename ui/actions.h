@@ -5,10 +5,13 @@
 #include "ui/state.h"
 
 enum {
-	ACTION_MOVES = 1, /* it changes nothing but the place in the view's own sheet */
+	ACTION_MOVES =
+		1, /* it moves the cursor, which it may also do during a search or a filter */
 	ACTION_PINNED = 2, /* the key bar always has room for it */
 	ACTION_STARTS = 4, /* the key bar offers it on a screen that has no data yet */
 	ACTION_LIVE = 8, /* it has no meaning for a file */
+	ACTION_IN_PLACE =
+		16, /* the view's sheet need not be filled again, unless it asks for that */
 };
 
 struct action {

@@ -249,9 +249,10 @@ static void begin_input(struct ui *ui)
 	latency_settle(ui);
 }
 
-static void end_input(struct ui *ui, bool only_moved)
+/* The other sheets may show what is selected in this one, but the list of watches never does. */
+static void end_input(struct ui *ui, bool in_place)
 {
-	ui->stale |= only_moved ? IN_ALL & ~(1U << ui->view) : IN_ALL;
+	ui->stale |= in_place ? IN_ALL & ~(1U << ui->view) & ~IN(WATCHES) : IN_ALL;
 	trace_settle(ui);
 }
 
@@ -273,7 +274,7 @@ void ui_key(struct ui *ui, const char *key)
 		action->run(ui);
 	else
 		action->run_with(ui, action->argument);
-	end_input(ui, action->flags & ACTION_MOVES);
+	end_input(ui, action->flags & ACTION_IN_PLACE);
 }
 
 void ui_click(struct ui *ui, int x, int y)

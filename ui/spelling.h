@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * Three ways in which a name may hold a query. Names are short and many, so these plain loops are
+ * Four ways in which a name may hold a query. Names are short and many, so these plain loops are
  * quicker than the C library's searches and GLib's patterns, which are made for long texts.
  */
 #pragma once
@@ -32,6 +32,27 @@ static inline const char *find_text(const char *name, const char *text)
 			return name;
 	}
 	return NULL;
+}
+
+static inline int ascii_lower(char character)
+{
+	return character >= 'A' && character <= 'Z' ? character | ' ' : character;
+}
+
+/* In either case. `name` may be NULL, and `text` may not be empty. */
+static inline bool holds_text(const char *name, const char *text)
+{
+	for (char first = *text | ' '; name && *name; name++) {
+		size_t same = 0;
+
+		if ((*name | ' ') != first)
+			continue;
+		while (text[same] && ascii_lower(text[same]) == ascii_lower(name[same]))
+			same++;
+		if (!text[same])
+			return true;
+	}
+	return false;
 }
 
 static inline bool fits_glob(const char *name, const char *glob)

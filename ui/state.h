@@ -117,6 +117,7 @@ struct listing {
 	struct trace *trace;
 	GArray *items;
 	GHashTable *folds; /* by serial, where they differ from `fold_depth` */
+	bool has_folds; /* spares a look at them for each line */
 	int fold_depth; /* calls from this depth on are folded */
 	bool held; /* it does not follow the snapshots */
 };

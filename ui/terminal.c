@@ -237,22 +237,26 @@ static void set_theme(struct display *display, enum theme theme)
 	g_clear_pointer(&display->shown, g_free);
 }
 
-static void show_row(const struct display *display, const struct cell *cells, int y, int width)
+static void show_cell(const struct display *display, struct cell cell, int x, int y)
 {
-	for (int x = 0; x < width; x++) {
-		const struct style *style = &styles[cells[x].role];
-		bool coloured =
-			display->theme != THEME_MONO && style->colours[display->theme] != DEFAULT;
-		attr_t attributes = coloured ? A_NORMAL : style->attributes;
-		wchar_t text[] = { cells[x].character, 0 };
-		cchar_t glyph;
+	const struct style *style = &styles[cell.role];
+	bool coloured = display->theme != THEME_MONO && style->colours[display->theme] != DEFAULT;
+	attr_t attributes = coloured ? A_NORMAL : style->attributes;
+	cchar_t glyph;
 
-		if (!cells[x].character)
-			continue;
-		setcchar(&glyph, text, attributes | (cells[x].reverse ? A_REVERSE : 0),
-			 coloured ? cells[x].role + 1 : 0, NULL);
-		mvadd_wch(y, x, &glyph);
-	}
+	setcchar(&glyph, (wchar_t[]){ cell.character, 0 },
+		 attributes | (cell.reverse ? A_REVERSE : 0), coloured ? cell.role + 1 : 0, NULL);
+	mvadd_wch(y, x, &glyph);
+}
+
+/* `shown` is the row that curses has, or NULL. */
+static void show_row(const struct display *display, const struct cell *cells,
+		     const struct cell *shown, int y, int width)
+{
+	for (int x = 0; x < width; x++)
+		if (cells[x].character &&
+		    (!shown || memcmp(&cells[x], &shown[x], sizeof(*cells)) != 0))
+			show_cell(display, cells[x], x, y);
 }
 
 void display_show(struct display *display, const struct canvas *canvas, enum theme theme,
@@ -269,10 +273,11 @@ void display_show(struct display *display, const struct canvas *canvas, enum the
 	display->mouse = mouse;
 	for (int y = 0; y < canvas->height; y++) {
 		const struct cell *row = canvas->cells + y * canvas->width;
+		const struct cell *shown =
+			display->shown ? display->shown + y * canvas->width : NULL;
 
-		if (!display->shown ||
-		    memcmp(row, display->shown + y * canvas->width, row_size) != 0)
-			show_row(display, row, y, canvas->width);
+		if (!shown || memcmp(row, shown, row_size) != 0)
+			show_row(display, row, shown, y, canvas->width);
 	}
 	g_free(display->shown);
 	display->shown = g_memdup2(canvas->cells, row_size * canvas->height);

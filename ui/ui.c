@@ -143,8 +143,8 @@ static void show_newest(struct ui *ui)
 		if (ui->sheets[view].hold)
 			ui->sheets[view].hold--;
 	ui->changed = true;
-	/* The kernel's names are the one long list that no snapshot changes. */
-	ui->stale |= picker_lists_graph(ui) ? IN_ALL : IN_ALL & ~IN(PICKER);
+	ui->stale |=
+		IN_ALL & ~IN(OUTPUT) & ~IN(HELP) & (picker_lists_graph(ui) ? ~0U : ~IN(PICKER));
 }
 
 /* A saved file opens as it was seen, and on a screen that it has data for. */

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Single kept calls: those of the selected watch, or those of the graph, which have trees. */
+#include "ui/spelling.h"
 #include "ui/views/views.h"
 
 enum { TAG_DURATION, TAG_START, TAG_TID, TAG_CPU, TAG_TASK, TAG_RESULT };
@@ -74,8 +75,8 @@ static bool call_matches(const struct row *row, const char *text)
 {
 	const struct call *call = row->item;
 
-	return strcasestr(call->task ?: "", text) || strcasestr(call->arguments ?: "", text) ||
-	       strcasestr(call->result ?: "", text);
+	return holds_text(call->task, text) || holds_text(call->arguments, text) ||
+	       holds_text(call->result, text);
 }
 
 static void build(struct ui *ui, struct sheet *sheet)

@@ -111,11 +111,17 @@ static void paint_history(G_GNUC_UNUSED const void *context, const struct row *r
 }
 
 /* A watch has its row from the moment that it is asked for. */
-static void add_awaited(struct ui *ui, struct sheet *sheet, GStrv names)
+static void add_awaited(struct ui *ui, struct sheet *sheet)
 {
-	for (GStrv name = names; name && *name; name++)
-		if (!snapshot_watch(ui->snapshot, *name))
-			sheet_add(sheet, row_id(0, *name), ui_keep(ui, sheet, *name), NULL);
+	g_autoptr(GHashTable) present = g_hash_table_new(g_str_hash, g_str_equal);
+	const GStrv lists[] = { ui->spec->functions, ui->spec->pairs };
+
+	for (uint32_t i = 0; i < sheet->rows->len; i++)
+		g_hash_table_add(present, (char *)sheet_row(sheet, i)->name);
+	for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
+		for (GStrv name = lists[i]; name && *name; name++)
+			if (!g_hash_table_contains(present, *name))
+				sheet_add(sheet, row_id(0, *name), ui_keep(ui, sheet, *name), NULL);
 }
 
 static void build(struct ui *ui, struct sheet *sheet)
@@ -129,10 +135,8 @@ static void build(struct ui *ui, struct sheet *sheet)
 
 		sheet_add(sheet, row_id(0, watch->name), watch->name, watch);
 	}
-	if (!ui_reads_files(ui) || ui->pending.length) {
-		add_awaited(ui, sheet, ui->spec->functions);
-		add_awaited(ui, sheet, ui->spec->pairs);
-	}
+	if (!ui_reads_files(ui) || ui->pending.length)
+		add_awaited(ui, sheet);
 	sheet_arrange(sheet);
 }
 

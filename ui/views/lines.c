@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* One line of a trace, as cells. */
 #include "model/record.h"
+#include "ui/spelling.h"
 #include "ui/views/views.h"
 
 #define TASK_WIDTH 17
@@ -186,9 +187,8 @@ static bool line_matches(const struct row *row, const char *text)
 {
 	const struct line *line = ((const struct listed_line *)row->item)->line;
 
-	return (line->text && strcasestr(line->text, text)) ||
-	       (line->task && strcasestr(line->task, text)) ||
-	       (line->result_text && strcasestr(line->result_text, text));
+	return holds_text(line->text, text) || holds_text(line->task, text) ||
+	       holds_text(line->result_text, text);
 }
 
 const struct sheet_ops trace_ops = { .paint = paint_trace, .matches = line_matches };

@@ -28,7 +28,7 @@ static bool is_call(const struct line *line)
 
 static bool is_folded(const struct listing *listing, const struct line *line)
 {
-	void *fold = g_hash_table_size(listing->folds) ?
+	void *fold = listing->has_folds ?
 			     g_hash_table_lookup(listing->folds, GSIZE_TO_POINTER(line->serial)) :
 			     NULL;
 
@@ -67,8 +67,10 @@ static void list_lines(struct listing *listing, struct sheet *sheet)
 	const GArray *lines = listing->trace->lines;
 	g_autoptr(GHashTable) threads = g_hash_table_new(NULL, NULL); /* to `open` + 1 */
 	void *thread = NULL, *shown = NULL;
-	uint32_t open = ROW_NONE;
+	struct row *rows = sheet_resize(sheet, lines->len);
+	uint32_t open = ROW_NONE, count = 0;
 
+	listing->has_folds = g_hash_table_size(listing->folds);
 	g_array_set_size(listing->items, lines->len);
 	for (uint32_t i = 0; i < lines->len; i++) {
 		const struct line *line = &g_array_index(lines, struct line, i);
@@ -87,8 +89,9 @@ static void list_lines(struct listing *listing, struct sheet *sheet)
 		if (item->hidden)
 			continue;
 		shown = thread;
-		sheet_add(sheet, line->serial, line->function ?: "", item);
+		rows[count++] = (struct row){ line->serial, line->function ?: "", item, ROW_NONE };
 	}
+	sheet_resize(sheet, count);
 }
 
 static void fill(struct listing *listing, struct sheet *sheet, struct trace *trace,

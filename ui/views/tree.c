@@ -39,17 +39,17 @@ void tree_build(struct ui *ui, struct sheet *sheet)
 	static const struct sheet_ops ops = { tally_number, tally_paint, mark_interrupt };
 	const struct graph *graph = profile_begin(ui, sheet, &ops);
 	g_autofree uint64_t *ids = graph ? function_ids(graph) : NULL;
+	struct row *rows = sheet_resize(sheet, graph ? graph->nodes->len : 0);
+	uint64_t weighty = OPEN_SHARE * ui->profile.scale.whole;
 
 	for (uint32_t i = 0; graph && i < graph->nodes->len; i++) {
 		const struct graph_node *node = node_at(graph, i);
-		uint64_t above = node->parent == NODE_NONE ? 0 : sheet_row(sheet, node->parent)->id;
-		struct row *row =
-			sheet_add(sheet, row_id_below(above, ids[node->function] + node->interrupt),
-				  function_name(graph, node->function), &node->tally);
+		uint64_t above = node->parent == NODE_NONE ? 0 : rows[node->parent].id;
 
-		row->parent = node->parent;
-		row->open = !node->tally.count ||
-			    node->tally.total >= OPEN_SHARE * ui->profile.scale.whole;
+		rows[i] = (struct row){ row_id_below(above, ids[node->function] + node->interrupt),
+					function_name(graph, node->function), &node->tally,
+					node->parent,
+					!node->tally.count || node->tally.total >= weighty };
 	}
 	sheet_arrange(sheet);
 }
@@ -76,7 +76,8 @@ static bool is_recursive(const struct graph *graph, const struct graph_node *nod
 }
 
 /* Adds the calls of one node to the row of each of its callers, from the nearest outwards. */
-static void add_callers(struct ui *ui, struct sheet *sheet, GHashTable *known, uint32_t index)
+static void add_callers(struct ui *ui, struct sheet *sheet, GHashTable *known, const uint64_t *ids,
+			uint32_t index)
 {
 	const struct graph *graph = ui->snapshot->graph;
 	const struct graph_node *callee = node_at(graph, index);
@@ -85,14 +86,14 @@ static void add_callers(struct ui *ui, struct sheet *sheet, GHashTable *known, u
 	uint64_t id = 0;
 
 	for (; index != NODE_NONE; index = node_at(graph, index)->parent) {
-		const char *name = function_name(graph, node_at(graph, index)->function);
+		uint32_t function = node_at(graph, index)->function;
 		void *place;
 
-		id = row_id(id, name);
+		id = row_id_below(id, ids[function]);
 		if (!g_hash_table_lookup_extended(known, GSIZE_TO_POINTER(id), NULL, &place)) {
 			place = GUINT_TO_POINTER(sheet->rows->len);
 			g_hash_table_insert(known, GSIZE_TO_POINTER(id), place);
-			sheet_add(sheet, id, name, NULL)->parent = parent;
+			sheet_add(sheet, id, function_name(graph, function), NULL)->parent = parent;
 			g_array_set_size(ui->profile.tallies, sheet->rows->len);
 		}
 		parent = GPOINTER_TO_UINT(place);
@@ -105,12 +106,13 @@ static void build_callers(struct ui *ui, struct sheet *sheet)
 {
 	const struct graph *graph = profile_begin(ui, sheet, &tally_ops);
 	g_autoptr(GHashTable) known = g_hash_table_new(NULL, NULL);
+	g_autofree uint64_t *ids = graph ? function_ids(graph) : NULL;
+	uint64_t callee = row_id(0, ui->profile.callee);
 
 	g_array_set_size(ui->profile.tallies, 0);
 	for (uint32_t i = 0; graph && i < graph->nodes->len; i++)
-		if (g_str_equal(function_name(graph, node_at(graph, i)->function),
-				ui->profile.callee))
-			add_callers(ui, sheet, known, i);
+		if (ids[node_at(graph, i)->function] == callee)
+			add_callers(ui, sheet, known, ids, i);
 	for (uint32_t i = 0; i < sheet->rows->len; i++) {
 		const struct tally *tallies = (const struct tally *)ui->profile.tallies->data;
 

@@ -4,8 +4,12 @@
 
 #include <math.h>
 
+#include "ui/spelling.h"
+
 /* Two seconds: long enough to aim at a row and press a key. */
 #define HOLD_SNAPSHOTS 8
+#define BELOW_SHIFT 4
+#define FEW_SIBLINGS 8
 
 G_STATIC_ASSERT(sizeof(gpointer) == sizeof(uint64_t));
 #define ID_KEY(id) GSIZE_TO_POINTER(id)
@@ -97,55 +101,66 @@ struct row *sheet_add(struct sheet *sheet, uint64_t id, const char *name, const 
 	return sheet_row(sheet, sheet->rows->len - 1);
 }
 
+struct row *sheet_resize(struct sheet *sheet, uint32_t count)
+{
+	return (struct row *)g_array_set_size(sheet->rows, count)->data;
+}
+
 bool sheet_matches(const struct sheet *sheet, const struct row *row, const char *text)
 {
 	if (!text || !*text)
 		return false;
-	return strcasestr(row->name, text) ||
+	return holds_text(row->name, text) ||
 	       (sheet->ops->matches && sheet->ops->matches(row, text));
 }
 
-static void apply_folds(struct sheet *sheet, struct row *row)
+static unsigned int folds_of(const struct sheet *sheet, const struct row *row)
 {
-	const struct row *parent = row->parent == ROW_NONE ? NULL : sheet_row(sheet, row->parent);
-	enum fold fold = GPOINTER_TO_INT(g_hash_table_lookup(sheet->folds, ID_KEY(row->id)));
+	return GPOINTER_TO_UINT(g_hash_table_lookup(sheet->folds, ID_KEY(row->id)));
+}
 
-	row->deep = fold == FOLD_OPEN_ALL || (parent && parent->deep && fold != FOLD_CLOSE);
-	if (fold || row->deep)
-		row->open = fold != FOLD_CLOSE;
+/* The row's parent has had its turn. */
+static void apply_folds(const struct sheet *sheet, struct row *row)
+{
+	unsigned int folds = row->child == ROW_NONE ? 0 : folds_of(sheet, row);
+	enum fold inherited = row->parent == ROW_NONE ? 0 : sheet_row(sheet, row->parent)->below;
+	enum fold own = folds % (1 << BELOW_SHIFT) ?: inherited;
+
+	row->below = folds >> BELOW_SHIFT ?: inherited;
+	row->unfolded = own ? own == FOLD_OPEN : row->open || sheet->filter;
 }
 
 /* Chains each wanted row to its parent. A filter keeps the ancestors of what it matches. */
 static void link_rows(struct sheet *sheet)
 {
-	bool filtered = sheet->filter && *sheet->filter, folded = g_hash_table_size(sheet->folds);
+	struct row *rows = (struct row *)sheet->rows->data;
+	uint32_t count = sheet->rows->len;
 
 	sheet->first_root = ROW_NONE;
 	sheet->is_tree = false;
-	for (uint32_t i = 0; i < sheet->rows->len; i++) {
-		struct row *row = sheet_row(sheet, i);
-
+	for (struct row *row = rows; row != rows + count; row++) {
 		row->child = ROW_NONE;
-		row->depth = row->parent == ROW_NONE ? 0 : sheet_row(sheet, row->parent)->depth + 1;
-		row->wanted = !filtered || sheet_matches(sheet, row, sheet->filter);
-		row->open |= filtered;
-		if (folded)
-			apply_folds(sheet, row);
+		row->depth = row->parent == ROW_NONE ? 0 : rows[row->parent].depth + 1;
 	}
-	for (uint32_t i = sheet->rows->len; i--;) {
-		struct row *row = sheet_row(sheet, i);
-		uint32_t *first = &sheet->first_root;
+	for (uint32_t i = count; i--;) {
+		struct row *row = &rows[i];
+		uint32_t *first =
+			row->parent == ROW_NONE ? &sheet->first_root : &rows[row->parent].child;
 
+		row->wanted = !sheet->filter || row->child != ROW_NONE ||
+			      sheet_matches(sheet, row, sheet->filter);
 		if (!row->wanted)
 			continue;
-		if (row->parent != ROW_NONE) {
-			sheet_row(sheet, row->parent)->wanted = sheet->is_tree = true;
-			first = &sheet_row(sheet, row->parent)->child;
-		}
+		sheet->is_tree |= row->parent != ROW_NONE;
 		row->sibling = *first;
 		*first = i;
 	}
 }
+
+struct ranked {
+	double key;
+	const struct row *row;
+};
 
 static double sort_key(const struct sheet *sheet, const struct row *row)
 {
@@ -165,90 +180,97 @@ static double sort_key(const struct sheet *sheet, const struct row *row)
 static int compare_rows(const void *left, const void *right, void *data)
 {
 	const struct sheet *sheet = data;
-	const struct row *a = sheet_row(sheet, *(const uint32_t *)left);
-	const struct row *b = sheet_row(sheet, *(const uint32_t *)right);
+	const struct ranked *a = left, *b = right;
 
 	if (a->key != b->key)
 		return a->key > b->key ? -1 : 1;
 	if (sheet->sort != TAG_NAME)
-		return a < b ? -1 : 1;
-	return sheet->inverted ? strcmp(b->name, a->name) : strcmp(a->name, b->name);
+		return a->row < b->row ? -1 : 1;
+	return sheet->inverted ? strcmp(b->row->name, a->row->name) :
+				 strcmp(a->row->name, b->row->name);
 }
 
-/* Appends a row and its siblings to `list`, in the sheet's order. */
-static void list_siblings(struct sheet *sheet, uint32_t first, GArray *list)
+static void sort_rows(struct sheet *sheet, uint32_t *indices, uint32_t count)
 {
-	uint32_t start = list->len, count = 0, *indices;
+	g_autofree struct ranked *many = count > FEW_SIBLINGS ? g_new(struct ranked, count) : NULL;
+	struct ranked few[FEW_SIBLINGS], *ranked = many ?: few;
+
+	for (uint32_t i = 0; i < count; i++) {
+		ranked[i].row = sheet_row(sheet, indices[i]);
+		ranked[i].key = sort_key(sheet, ranked[i].row);
+	}
+	qsort_r(ranked, count, sizeof(*ranked), compare_rows, sheet);
+	for (uint32_t i = 0; i < count; i++)
+		indices[i] = ranked[i].row - sheet_row(sheet, 0);
+}
+
+/* Writes a row and its siblings in the sheet's order, and returns their number. */
+static uint32_t list_siblings(struct sheet *sheet, uint32_t first, uint32_t *indices)
+{
+	uint32_t count = 0;
 
 	for (uint32_t i = first; i != ROW_NONE; i = sheet_row(sheet, i)->sibling)
+		indices[count++] = i;
+	if (sheet->sort != SORT_NONE && count > 1)
+		sort_rows(sheet, indices, count);
+	return count;
+}
+
+/*
+ * `also` marks rows to unfold for this once, and may be NULL. The rows that wait for their turn are
+ * stacked at the far end of the order.
+ */
+static void order_rows(struct sheet *sheet, const bool *also)
+{
+	uint32_t room = sheet->rows->len, waiting = room, count = 0;
+	uint32_t *order = (uint32_t *)g_array_set_size(sheet->order, room)->data;
+	uint32_t children = room ? list_siblings(sheet, sheet->first_root, order) : 0;
+
+	while (sheet->is_tree && (children || waiting < room)) {
+		struct row *row;
+
+		waiting -= children;
+		memmove(order + waiting, order + count, children * sizeof(*order));
+		order[count] = order[waiting++];
+		row = sheet_row(sheet, order[count]);
+		apply_folds(sheet, row);
+		children = row->unfolded || (also && also[order[count]]) ?
+				   list_siblings(sheet, row->child, order + count + 1) :
+				   0;
 		count++;
-	if (!count)
-		return;
-	g_array_set_size(list, start + count);
-	indices = &g_array_index(list, uint32_t, start);
-	for (uint32_t i = first, n = 0; i != ROW_NONE; i = sheet_row(sheet, i)->sibling)
-		indices[n++] = i;
-	if (sheet->sort == SORT_NONE || count == 1)
-		return;
-	for (uint32_t n = 0; n < count; n++)
-		sheet_row(sheet, indices[n])->key = sort_key(sheet, sheet_row(sheet, indices[n]));
-	qsort_r(indices, count, sizeof(*indices), compare_rows, sheet);
-}
-
-static void push_siblings(struct sheet *sheet, uint32_t first, GArray *stack)
-{
-	uint32_t low = stack->len;
-
-	list_siblings(sheet, first, stack);
-	for (uint32_t high = stack->len; low + 1 < high; low++) {
-		uint32_t *indices = (uint32_t *)stack->data, swapped = indices[--high];
-
-		indices[high] = indices[low];
-		indices[low] = swapped;
 	}
-}
-
-static void order_rows(struct sheet *sheet, bool hidden_too)
-{
-	g_autoptr(GArray) stack = g_array_new(FALSE, FALSE, sizeof(uint32_t));
-
-	g_array_set_size(sheet->order, 0);
-	if (!sheet->is_tree) {
-		list_siblings(sheet, sheet->first_root, sheet->order);
-		return;
-	}
-	push_siblings(sheet, sheet->first_root, stack);
-	while (stack->len) {
-		uint32_t index = g_array_index(stack, uint32_t, stack->len - 1);
-
-		g_array_set_size(stack, stack->len - 1);
-		g_array_append_val(sheet->order, index);
-		if (hidden_too || sheet_row(sheet, index)->open)
-			push_siblings(sheet, sheet_row(sheet, index)->child, stack);
-	}
+	g_array_set_size(sheet->order, count + children);
 }
 
 static int position_of(const struct sheet *sheet, uint64_t id)
 {
-	for (int i = 0; i < (int)sheet->order->len; i++)
-		if (sheet_at(sheet, i)->id == id)
+	const uint32_t *order = (const uint32_t *)sheet->order->data;
+
+	if (sheet_current(sheet) && sheet_current(sheet)->id == id)
+		return sheet->cursor;
+	for (uint32_t i = 0; i < sheet->order->len; i++)
+		if (sheet_row(sheet, order[i])->id == id)
 			return i;
 	return -1;
 }
 
-void sheet_arrange(struct sheet *sheet)
+static void place_cursor(struct sheet *sheet)
 {
-	int position;
+	int position = sheet->touched ? position_of(sheet, sheet->selected) : 0;
 
-	link_rows(sheet);
-	order_rows(sheet, false);
-	position = sheet->touched ? position_of(sheet, sheet->selected) : 0;
 	if (position >= 0) {
 		/* The selected row stays on its line of the screen. */
 		sheet->top += position - sheet->cursor;
 		sheet->cursor = position;
 	}
 	sheet->cursor = MAX(0, MIN(sheet->cursor, (int)sheet->order->len - 1));
+}
+
+void sheet_arrange(struct sheet *sheet)
+{
+	link_rows(sheet);
+	order_rows(sheet, NULL);
+	place_cursor(sheet);
 }
 
 void sheet_move(struct sheet *sheet, int rows)
@@ -261,25 +283,49 @@ void sheet_move(struct sheet *sheet, int rows)
 	sheet->hold = HOLD_SNAPSHOTS;
 }
 
-static void set_fold(struct sheet *sheet, const struct row *row, enum fold fold)
+/* Without a fold for what lies `below`, that stays as it is. */
+static void set_fold(struct sheet *sheet, const struct row *row, enum fold own, enum fold below)
 {
-	g_hash_table_insert(sheet->folds, ID_KEY(row->id), GINT_TO_POINTER(fold));
+	below = below ?: folds_of(sheet, row) >> BELOW_SHIFT;
+	g_hash_table_insert(sheet->folds, ID_KEY(row->id),
+			    GUINT_TO_POINTER(own | below << BELOW_SHIFT));
+}
+
+/* Unfolds the ancestors of a row, and returns whether any was folded. */
+static bool reveal(struct sheet *sheet, const struct row *row)
+{
+	g_autoptr(GPtrArray) ancestors = g_ptr_array_new();
+	bool hidden = false;
+
+	for (; row && row->parent != ROW_NONE; row = sheet_row(sheet, row->parent))
+		g_ptr_array_add(ancestors, sheet_row(sheet, row->parent));
+	for (unsigned int i = ancestors->len; i--;) {
+		struct row *ancestor = ancestors->pdata[i];
+
+		apply_folds(sheet, ancestor);
+		if (!ancestor->unfolded)
+			set_fold(sheet, ancestor, FOLD_OPEN, 0);
+		hidden |= !ancestor->unfolded;
+	}
+	return hidden;
+}
+
+static void go_to(struct sheet *sheet, uint64_t id, bool reorder)
+{
+	int top = sheet->top;
+
+	if (reveal(sheet, sheet_find(sheet, id)) || reorder)
+		order_rows(sheet, NULL);
+	sheet->selected = id;
+	sheet->touched = true;
+	place_cursor(sheet);
+	/* What lies below the row is the likely reason for going there. */
+	sheet->top = MAX(top, sheet->cursor - sheet->body.height * 2 / 3);
 }
 
 void sheet_select(struct sheet *sheet, uint64_t id)
 {
-	int top = sheet->top;
-
-	for (const struct row *row = sheet_find(sheet, id); row && row->parent != ROW_NONE;) {
-		row = sheet_row(sheet, row->parent);
-		if (!row->open)
-			set_fold(sheet, row, FOLD_OPEN);
-	}
-	sheet->selected = id;
-	sheet->touched = true;
-	sheet_arrange(sheet);
-	/* What lies below the row is the likely reason for going there. */
-	sheet->top = MAX(top, sheet->cursor - sheet->body.height * 2 / 3);
+	go_to(sheet, id, false);
 }
 
 void sheet_rewind(struct sheet *sheet)
@@ -288,15 +334,34 @@ void sheet_rewind(struct sheet *sheet)
 	sheet->cursor = sheet->top = sheet->hold = 0;
 }
 
+/* Puts the matches that lie in folded rows into the order too. Returns whether there are any. */
+static bool order_hidden_matches(struct sheet *sheet)
+{
+	g_autofree bool *leads = g_new0(bool, sheet->rows->len);
+	bool hidden = false;
+
+	if (sheet->order->len == sheet->rows->len)
+		return false;
+	for (uint32_t i = sheet->rows->len; i--;) {
+		const struct row *row = sheet_row(sheet, i);
+
+		if (row->parent != ROW_NONE && row->wanted && !leads[row->parent] &&
+		    (leads[i] || sheet_matches(sheet, row, sheet->search)))
+			hidden = leads[row->parent] = true;
+	}
+	if (hidden)
+		order_rows(sheet, leads);
+	return hidden;
+}
+
 bool sheet_search(struct sheet *sheet, int step)
 {
 	const struct row *found = NULL, *current = sheet_current(sheet);
-	int start, count;
+	bool widened = current && order_hidden_matches(sheet);
+	int count = sheet->order->len, start;
 
 	if (!current)
 		return false;
-	order_rows(sheet, true);
-	count = sheet->order->len;
 	start = position_of(sheet, current->id) + step + count;
 	for (int i = 0; i < count && !found; i++) {
 		const struct row *row =
@@ -305,13 +370,12 @@ bool sheet_search(struct sheet *sheet, int step)
 		if (sheet_matches(sheet, row, sheet->search))
 			found = row;
 	}
-	sheet_select(sheet, found ? found->id : current->id);
+	go_to(sheet, (found ?: current)->id, widened);
 	sheet_move(sheet, 0);
 	return found;
 }
 
-/* Gives one fold to all that lies below a row; with none, they follow the row. */
-static void fold_below(struct sheet *sheet, const struct row *top, enum fold fold)
+static void forget_folds_below(struct sheet *sheet, const struct row *top)
 {
 	g_autofree bool *below = g_new0(bool, sheet->rows->len);
 
@@ -319,29 +383,27 @@ static void fold_below(struct sheet *sheet, const struct row *top, enum fold fol
 	for (uint32_t i = 0; i < sheet->rows->len; i++) {
 		const struct row *row = sheet_row(sheet, i);
 
-		if (row->parent == ROW_NONE || !below[row->parent])
+		if (row->parent == ROW_NONE || !below[row->parent] || row->child == ROW_NONE)
 			continue;
 		below[i] = true;
-		if (fold && row->open && row->child != ROW_NONE)
-			set_fold(sheet, row, fold);
-		else if (!fold)
-			g_hash_table_remove(sheet->folds, ID_KEY(row->id));
+		g_hash_table_remove(sheet->folds, ID_KEY(row->id));
 	}
 }
 
 void sheet_fold(struct sheet *sheet, enum fold fold)
 {
 	const struct row *row = sheet_current(sheet);
-	bool closes = fold == FOLD_CLOSE || fold == FOLD_CLOSE_ALL;
+	enum fold own = fold == FOLD_CLOSE || fold == FOLD_CLOSE_ALL ? FOLD_CLOSE : FOLD_OPEN;
 
 	if (!row)
 		return;
-	if (closes && (!row->open || row->child == ROW_NONE) && row->parent != ROW_NONE)
+	if (own == FOLD_CLOSE && (!row->unfolded || row->child == ROW_NONE) &&
+	    row->parent != ROW_NONE)
 		row = sheet_row(sheet, row->parent);
-	if (fold == FOLD_OPEN_ALL || fold == FOLD_CLOSE_ALL)
-		fold_below(sheet, row, closes ? FOLD_CLOSE : 0);
-	set_fold(sheet, row, closes ? FOLD_CLOSE : fold);
-	sheet_select(sheet, row->id);
+	if (fold != own)
+		forget_folds_below(sheet, row);
+	set_fold(sheet, row, own, fold != own ? own : 0);
+	go_to(sheet, row->id, true);
 }
 
 void sheet_descend(struct sheet *sheet, int tag)
@@ -370,7 +432,8 @@ void sheet_sort_by(struct sheet *sheet, int tag, bool inverted)
 	sheet->sorted_by_user = true;
 	sheet->hold = 0;
 	g_hash_table_remove_all(sheet->places);
-	sheet_arrange(sheet);
+	order_rows(sheet, NULL);
+	place_cursor(sheet);
 }
 
 void sheet_sort_step(struct sheet *sheet, int step)

@@ -20,10 +20,11 @@ struct row {
 	bool open; /* unless the user folds it */
 
 	/* Set by the sheet. */
-	bool wanted, deep;
+	bool wanted;
+	bool unfolded; /* this and the next hold only for rows in view */
+	uint8_t below; /* enum fold: the user's choice for all below it, or 0 */
 	uint16_t depth;
 	uint32_t child, sibling;
-	double key;
 };
 
 enum unit {
@@ -70,8 +71,8 @@ struct sheet {
 
 	int sort; /* a tag */
 	bool inverted, sorted_by_user;
-	char *filter, *search;
-	GHashTable *folds;
+	char *filter, *search; /* NULL, not empty */
+	GHashTable *folds; /* by id: the fold of the row, and that of all below it */
 	uint64_t selected;
 	bool touched; /* until then the cursor rests on the first row */
 	int cursor, top;
@@ -92,6 +93,8 @@ void sheet_begin(struct sheet *sheet, const struct sheet_ops *ops);
 void sheet_add_fields(struct sheet *sheet, const struct field *fields, int count);
 /* The row is valid until the next is added. */
 struct row *sheet_add(struct sheet *sheet, uint64_t id, const char *name, const void *item);
+/* Faster for many rows: cuts or lengthens the list, and returns its first row, to be written. */
+struct row *sheet_resize(struct sheet *sheet, uint32_t count);
 void sheet_arrange(struct sheet *sheet);
 uint64_t row_id(uint64_t parent, const char *name);
 uint64_t row_id_below(uint64_t parent, uint64_t id);
