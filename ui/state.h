@@ -98,7 +98,7 @@ struct profile {
 	struct column_scale scale;
 	GArray *descents; /* struct descent */
 	char *callee; /* whose callers are shown */
-	GArray *tallies; /* of the callers' rows */
+	GPtrArray *tallies; /* of the callers' rows that sum several nodes */
 	enum view_id callers_from;
 	uint64_t flame_root; /* 0 for all */
 	GArray *boxes; /* where the flame graph drew its rows */
@@ -122,6 +122,12 @@ struct listing {
 	bool held; /* it does not follow the snapshots */
 };
 
+/* What was counted since the baseline. */
+struct comparison {
+	struct snapshot *since; /* NULL until it is needed */
+	GArray *watches, *functions; /* struct change */
+};
+
 struct hotspot {
 	struct area area;
 	char key[16];
@@ -142,8 +148,8 @@ struct ui {
 
 	struct snapshot *snapshot; /* the one on show; never NULL */
 	struct snapshot *newest;
-	struct snapshot *baseline, *since;
-	GArray *changes; /* struct change */
+	struct snapshot *baseline;
+	struct comparison comparison;
 	bool paused, started;
 
 	enum view_id view, beneath[VIEWS], last[SCREENS];

@@ -103,9 +103,8 @@ void ui_free(struct ui *ui)
 	snapshot_unref(ui->snapshot);
 	snapshot_unref(ui->newest);
 	g_clear_pointer(&ui->baseline, snapshot_unref);
-	g_clear_pointer(&ui->since, snapshot_unref);
 	g_clear_pointer(&ui->unsaved, snapshot_unref);
-	g_clear_pointer(&ui->changes, g_array_unref);
+	changes_forget(ui);
 	g_string_free(ui->output, TRUE);
 	g_array_unref(ui->hotspots);
 	canvas_clear(&ui->canvas);
@@ -139,6 +138,7 @@ static void show_newest(struct ui *ui)
 {
 	snapshot_unref(ui->snapshot);
 	ui->snapshot = snapshot_ref(ui->newest);
+	changes_forget(ui);
 	for (enum view_id view = 0; view < VIEWS; view++)
 		if (ui->sheets[view].hold)
 			ui->sheets[view].hold--;

@@ -75,6 +75,7 @@ static void add_causes(struct watch *watch, const struct spec *spec, unsigned in
 static struct watch *sample_watch(const struct spec *spec, const char *name, unsigned int seconds)
 {
 	struct watch *watch = watch_new(name);
+	struct moment moment;
 
 	watch->is_pair = list_has(spec->pairs, name);
 	watch->keys = g_strsplit("comm pid cpu caller retval fd count", " ", -1);
@@ -86,9 +87,9 @@ static struct watch *sample_watch(const struct spec *spec, const char *name, uns
 	add_samples(&watch->recent, 95, 300000);
 	add_samples(&watch->recent, 5, 5000000);
 	add_samples(&watch->recent, strlen(name), 2000);
-	for (unsigned int i = 1; i <= seconds; i++) {
-		struct moment moment = moment_of(&watch->recent, i * NS_PER_S, NS_PER_S);
-
+	moment = moment_of(&watch->recent, 0, NS_PER_S);
+	for (unsigned int i = 0; i < seconds; i++) {
+		moment.end += NS_PER_S;
 		histogram_merge(&watch->total, &watch->recent);
 		g_array_append_val(watch->history, moment);
 	}

@@ -42,21 +42,30 @@ static double change_number(G_GNUC_UNUSED const void *context, const struct row 
 	}
 }
 
+void changes_forget(struct ui *ui)
+{
+	g_clear_pointer(&ui->comparison.watches, g_array_unref);
+	g_clear_pointer(&ui->comparison.functions, g_array_unref);
+	g_clear_pointer(&ui->comparison.since, snapshot_unref);
+	ui->stale |= IN(WATCH_CHANGES) | IN(PROFILE_CHANGES);
+}
+
 static void build(struct ui *ui, struct sheet *sheet)
 {
 	static const struct sheet_ops ops = { change_number };
+	struct comparison *comparison = &ui->comparison;
 	bool watches = sheet == &ui->sheets[VIEW_WATCH_CHANGES];
+	GArray **changes = watches ? &comparison->watches : &comparison->functions;
 
-	/* The two views share the rows' storage. */
-	ui->stale |= watches ? IN(PROFILE_CHANGES) : IN(WATCH_CHANGES);
 	sheet_begin(sheet, &ops);
 	add_fields(sheet, fields);
-	g_clear_pointer(&ui->changes, g_array_unref);
-	g_clear_pointer(&ui->since, snapshot_unref);
-	ui->since = diff_since(ui->baseline, ui->snapshot);
-	ui->changes = (watches ? diff_watches : diff_functions)(ui->baseline, ui->since);
-	for (unsigned int i = 0; i < ui->changes->len; i++) {
-		const struct change *change = &g_array_index(ui->changes, struct change, i);
+	if (!comparison->since)
+		comparison->since = diff_since(ui->baseline, ui->snapshot);
+	if (!*changes)
+		*changes =
+			(watches ? diff_watches : diff_functions)(ui->baseline, comparison->since);
+	for (unsigned int i = 0; i < (*changes)->len; i++) {
+		const struct change *change = &g_array_index(*changes, struct change, i);
 
 		sheet_add(sheet, row_id(0, change->name), change->name, change);
 	}
@@ -139,6 +148,7 @@ static void draw(struct ui *ui, struct area area)
 
 void changes_mark(struct ui *ui)
 {
+	changes_forget(ui);
 	g_clear_pointer(&ui->baseline, snapshot_unref);
 	ui->baseline = snapshot_ref(ui->snapshot);
 	ui_say(ui, _("Marked. d compares what is counted from now on with this baseline."));

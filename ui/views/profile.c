@@ -25,14 +25,14 @@ void profile_init(struct profile *profile)
 {
 	profile->descents = g_array_new(FALSE, FALSE, sizeof(struct descent));
 	g_array_set_clear_func(profile->descents, descent_clear);
-	profile->tallies = g_array_new(FALSE, TRUE, sizeof(struct tally));
+	profile->tallies = g_ptr_array_new_with_free_func(g_free);
 	profile->boxes = g_array_new(FALSE, FALSE, sizeof(struct flame_box));
 }
 
 void profile_clear(struct profile *profile)
 {
 	g_array_unref(profile->descents);
-	g_array_unref(profile->tallies);
+	g_ptr_array_unref(profile->tallies);
 	g_array_unref(profile->boxes);
 	g_free(profile->callee);
 }

@@ -75,50 +75,118 @@ static bool is_recursive(const struct graph *graph, const struct graph_node *nod
 	return false;
 }
 
-/* Adds the calls of one node to the row of each of its callers, from the nearest outwards. */
-static void add_callers(struct ui *ui, struct sheet *sheet, GHashTable *known, const uint64_t *ids,
-			uint32_t index)
+/* The calls of one node, on their way up through their callers. */
+struct climb {
+	const struct graph_node *callee, *at;
+	bool nested;
+};
+
+struct callers {
+	struct sheet *sheet;
+	const struct graph *graph;
+	const uint64_t *ids;
+	GPtrArray *tallies;
+	uint64_t weighty;
+};
+
+static int by_function(const void *left, const void *right)
 {
-	const struct graph *graph = ui->snapshot->graph;
-	const struct graph_node *callee = node_at(graph, index);
-	bool nested = is_recursive(graph, callee);
-	uint32_t parent = ROW_NONE;
-	uint64_t id = 0;
+	uint32_t a = ((const struct climb *)left)->at->function;
+	uint32_t b = ((const struct climb *)right)->at->function;
 
-	for (; index != NODE_NONE; index = node_at(graph, index)->parent) {
-		uint32_t function = node_at(graph, index)->function;
-		void *place;
+	return (a > b) - (a < b);
+}
 
-		id = row_id_below(id, ids[function]);
-		if (!g_hash_table_lookup_extended(known, GSIZE_TO_POINTER(id), NULL, &place)) {
-			place = GUINT_TO_POINTER(sheet->rows->len);
-			g_hash_table_insert(known, GSIZE_TO_POINTER(id), place);
-			sheet_add(sheet, id, function_name(graph, function), NULL)->parent = parent;
-			g_array_set_size(ui->profile.tallies, sheet->rows->len);
+static const struct tally *sum_climbs(const struct callers *callers, const struct climb *climbs,
+				      size_t count)
+{
+	struct tally *sum;
+
+	if (count == 1 && !climbs->nested)
+		return &climbs->callee->tally;
+	sum = g_new0(struct tally, 1);
+	g_ptr_array_add(callers->tallies, sum);
+	for (size_t i = 0; i < count; i++)
+		(climbs[i].nested ? tally_merge_nested : tally_merge)(sum,
+								      &climbs[i].callee->tally);
+	return sum;
+}
+
+/* Climbs that have come the same way. */
+struct party {
+	struct climb *climbs;
+	size_t count;
+	uint32_t row;
+};
+
+/* Adds the row of the function at which a party stands, and returns those who go on from there. */
+static struct party add_caller(struct callers *callers, struct party party)
+{
+	struct sheet *sheet = callers->sheet;
+	const struct tally *tally = sum_climbs(callers, party.climbs, party.count);
+	uint32_t function = party.climbs->at->function;
+	uint64_t below = party.row == ROW_NONE ? 0 : sheet_row(sheet, party.row)->id;
+	struct row *row = sheet_add(sheet, row_id_below(below, callers->ids[function]),
+				    function_name(callers->graph, function), tally);
+	struct party rest = { party.climbs, 0, sheet->rows->len - 1 };
+
+	if (party.row == ROW_NONE)
+		callers->weighty = OPEN_SHARE * tally->sum;
+	row->parent = party.row;
+	row->open = tally->sum >= callers->weighty;
+	for (size_t i = 0; i < party.count; i++) {
+		struct climb climb = party.climbs[i];
+
+		if (climb.at->parent == NODE_NONE)
+			continue;
+		climb.at = node_at(callers->graph, climb.at->parent);
+		rest.climbs[rest.count++] = climb;
+	}
+	return rest;
+}
+
+static void add_callers(struct callers *callers, GArray *climbs)
+{
+	g_autoptr(GArray) waiting = g_array_new(FALSE, FALSE, sizeof(struct party));
+	struct party all = { (struct climb *)climbs->data, climbs->len, ROW_NONE };
+
+	g_array_append_val(waiting, all);
+	for (unsigned int next = 0; next < waiting->len; next++) {
+		all = g_array_index(waiting, struct party, next);
+		qsort(all.climbs, all.count, sizeof(*all.climbs), by_function);
+		for (size_t first = 0, end = 1; end <= all.count; end++) {
+			struct party party = { all.climbs + first, end - first, all.row };
+
+			if (end < all.count && !by_function(party.climbs, all.climbs + end))
+				continue;
+			first = end;
+			do
+				party = add_caller(callers, party);
+			while (party.count == 1);
+			if (party.count)
+				g_array_append_val(waiting, party);
 		}
-		parent = GPOINTER_TO_UINT(place);
-		(nested ? tally_merge_nested : tally_merge)(
-			&g_array_index(ui->profile.tallies, struct tally, parent), &callee->tally);
 	}
 }
 
 static void build_callers(struct ui *ui, struct sheet *sheet)
 {
 	const struct graph *graph = profile_begin(ui, sheet, &tally_ops);
-	g_autoptr(GHashTable) known = g_hash_table_new(NULL, NULL);
+	g_autoptr(GArray) climbs = g_array_new(FALSE, FALSE, sizeof(struct climb));
 	g_autofree uint64_t *ids = graph ? function_ids(graph) : NULL;
 	uint64_t callee = row_id(0, ui->profile.callee);
 
-	g_array_set_size(ui->profile.tallies, 0);
-	for (uint32_t i = 0; graph && i < graph->nodes->len; i++)
-		if (ids[node_at(graph, i)->function] == callee)
-			add_callers(ui, sheet, known, ids, i);
-	for (uint32_t i = 0; i < sheet->rows->len; i++) {
-		const struct tally *tallies = (const struct tally *)ui->profile.tallies->data;
+	g_ptr_array_set_size(ui->profile.tallies, 0);
+	for (uint32_t i = 0; graph && i < graph->nodes->len; i++) {
+		const struct graph_node *node = node_at(graph, i);
 
-		sheet_row(sheet, i)->item = &tallies[i];
-		sheet_row(sheet, i)->open = tallies[i].sum >= OPEN_SHARE * tallies[0].sum;
+		if (ids[node->function] == callee)
+			g_array_append_vals(
+				climbs, &(struct climb){ node, node, is_recursive(graph, node) },
+				1);
 	}
+	if (climbs->len)
+		add_callers(&(struct callers){ sheet, graph, ids, ui->profile.tallies }, climbs);
 	sheet_arrange(sheet);
 }
 

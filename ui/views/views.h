@@ -116,6 +116,7 @@ void stack_draw(GStrv stack, struct area area);
 
 /* changes.c */
 extern const struct view watch_changes_view, profile_changes_view;
+void changes_forget(struct ui *ui); /* when the baseline or the snapshot on show is another */
 void changes_mark(struct ui *ui);
 void changes_toggle(struct ui *ui);
 
