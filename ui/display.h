@@ -6,7 +6,7 @@
 
 struct input {
 	enum { INPUT_IGNORED, INPUT_KEY, INPUT_CLICK } kind;
-	char key[16];
+	char key[KEY_SIZE];
 	int repeat;
 	int x, y;
 };

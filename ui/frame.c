@@ -71,22 +71,31 @@ static void draw_tabs(struct ui *ui, struct area line)
 	area_write_right(&line, ROLE_PLAIN, target);
 }
 
-static int item_width(const struct action *action, const char *key)
+static const GArray *offers_here(struct ui *ui)
 {
-	return 1 + (int)strlen(key) + 1 + text_columns(_(action->label)) + 1;
+	GArray **offers = &ui->offers[ui->view];
+
+	if (*offers)
+		return *offers;
+	*offers = g_array_new(FALSE, FALSE, sizeof(struct offer));
+	for (const struct action *action = actions; action_exists(action); action++) {
+		g_auto(GStrv) keys = action->label ? action_keys(action, ui->view) : NULL;
+		struct offer offer = { action };
+
+		if (!keys)
+			continue;
+		g_strlcpy(offer.key, keys[0], sizeof(offer.key));
+		g_array_append_val(*offers, offer);
+	}
+	return *offers;
 }
 
-static bool is_offered(struct ui *ui, const struct action *action, unsigned int pinned)
+static bool has_no_data(struct ui *ui)
 {
-	bool empty = ui_screen(ui) == UI_LATENCY ?
-			     !ui_sheet(ui, VIEW_WATCHES)->rows->len :
-			     !ui->snapshot->graph && ui_screen(ui) != UI_CALLS;
-
-	if (!action->label || (action->flags & ACTION_PINNED) != pinned ||
-	    (action->flags & ACTION_LIVE && ui_reads_files(ui)))
+	if (ui->view != ui_base_view(ui) || ui_screen(ui) == UI_CALLS)
 		return false;
-	return !empty || ui->view != ui_base_view(ui) ||
-	       action->flags & (ACTION_PINNED | ACTION_STARTS);
+	return ui_screen(ui) == UI_LATENCY ? !ui_sheet(ui, VIEW_WATCHES)->rows->len :
+					     !ui->snapshot->graph;
 }
 
 /*
@@ -95,24 +104,35 @@ static bool is_offered(struct ui *ui, const struct action *action, unsigned int 
  */
 static int draw_keys(struct ui *ui, struct area line, struct area next, unsigned int pinned)
 {
+	const GArray *offers = offers_here(ui);
+	bool only_starts = !pinned && has_no_data(ui);
 	int total = 0;
 
-	for (const struct action *action = actions; action_exists(action); action++) {
-		g_auto(GStrv) keys =
-			is_offered(ui, action, pinned) ? action_keys(action, ui->view) : NULL;
+	for (unsigned int i = 0; i < offers->len; i++) {
+		const struct offer *offer = &g_array_index(offers, struct offer, i);
+		unsigned int flags = offer->action->flags;
+		const char *label;
 		struct area start;
+		int width;
 
-		if (!keys)
+		if ((flags & ACTION_PINNED) != pinned ||
+		    (flags & ACTION_LIVE && ui_reads_files(ui)) ||
+		    (only_starts && !(flags & ACTION_STARTS)))
 			continue;
-		total += item_width(action, keys[0]);
-		if (item_width(action, keys[0]) > line.width)
+		label = _(offer->action->label);
+		width = 1 + (int)strlen(offer->key) + 1 + text_columns(label) + 1;
+		total += width;
+		if (width > line.width)
 			line = area_left(&next, next.width);
-		if (item_width(action, keys[0]) > line.width)
+		if (width > line.width)
 			continue;
 		start = line;
-		area_printf(&line, ROLE_ACCENT, " %s ", keys[0]);
-		area_printf(&line, ROLE_PLAIN, "%s ", _(action->label));
-		add_hotspot(ui, start, line, keys[0]);
+		area_left(&line, 1);
+		area_write(&line, ROLE_ACCENT, offer->key);
+		area_left(&line, 1);
+		area_write(&line, ROLE_PLAIN, label);
+		area_left(&line, 1);
+		add_hotspot(ui, start, line, offer->key);
 	}
 	return total;
 }

@@ -6,6 +6,7 @@
 #include "ui/widgets/canvas.h"
 
 #define TICK_MS 250
+#define KEY_SIZE 16
 
 enum theme { THEME_ANY, THEME_DARK, THEME_LIGHT, THEME_MONO, THEMES };
 

@@ -84,12 +84,20 @@ struct picker {
 	unsigned int close_rows; /* the first rows, which match more than loosely */
 };
 
+#define GAUGE_MARKS 4
+
+/* What the bars of one histogram are drawn against. */
+struct gauge {
+	uint64_t count, tallest;
+	uint64_t marks[GAUGE_MARKS]; /* percentiles */
+};
+
 struct latency {
 	enum view_id pane;
 	GArray *bars; /* struct bar */
 	GArray *zooms; /* struct layout */
 	uint64_t zoomed; /* the row of the watch that `zooms` are of */
-	uint64_t tallest;
+	struct gauge gauge; /* of `bars` */
 	int lines; /* that the histogram has on the screen */
 	GPtrArray *narrowings; /* for each filter that Enter added, the breakdown before it */
 };
@@ -128,9 +136,15 @@ struct comparison {
 	GArray *watches, *functions; /* struct change */
 };
 
+/* An action with a label, and the first key that leads to it in the view. */
+struct offer {
+	const struct action *action;
+	char key[KEY_SIZE];
+};
+
 struct hotspot {
 	struct area area;
-	char key[16];
+	char key[KEY_SIZE];
 };
 
 struct ui {
@@ -175,6 +189,7 @@ struct ui {
 
 	struct canvas canvas;
 	GArray *hotspots;
+	GArray *offers[VIEWS]; /* struct offer; NULL until the view is drawn */
 	bool changed;
 };
 

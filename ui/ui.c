@@ -80,6 +80,7 @@ static void clear_views(struct ui *ui)
 	for (enum view_id view = 0; view < VIEWS; view++) {
 		sheet_clear(&ui->sheets[view]);
 		g_string_chunk_free(ui->strings[view]);
+		g_clear_pointer(&ui->offers[view], g_array_unref);
 	}
 	picker_clear(&ui->picker);
 	latency_clear(&ui->latency);

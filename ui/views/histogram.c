@@ -15,7 +15,7 @@
 static const struct {
 	const char *name;
 	double percent;
-} marks[] = { { "p50", 50 }, { "p90", 90 }, { "p99", 99 }, { "p99.9", 99.9 } };
+} marks[GAUGE_MARKS] = { { "p50", 50 }, { "p90", 90 }, { "p99", 99 }, { "p99.9", 99.9 } };
 
 struct layout histogram_layout(const struct ui *ui, const struct histogram *histogram)
 {
@@ -114,44 +114,44 @@ static bool holds(const struct bar *bar, uint64_t ns)
 	return ns >= bar->low && ns < bar->high;
 }
 
-static uint64_t tallest_of(const GArray *bars, bool without_outliers)
+static struct gauge gauge_of(const struct histogram *histogram, const GArray *bars,
+			     bool without_outliers)
 {
-	uint64_t tallest = 0;
+	struct gauge gauge = { histogram->count, 1 };
 
 	for (unsigned int i = 0; i < bars->len; i++) {
 		const struct bar *bar = &g_array_index(bars, struct bar, i);
 
 		if (!without_outliers || (bar->low && bar->high != UINT64_MAX))
-			tallest = MAX(tallest, bar->count);
+			gauge.tallest = MAX(gauge.tallest, bar->count);
 	}
-	return MAX(tallest, 1);
+	for (size_t i = 0; i < GAUGE_MARKS; i++)
+		gauge.marks[i] = histogram_percentile(histogram, marks[i].percent);
+	return gauge;
 }
 
-static void draw_bar(const struct histogram *histogram, const struct bar *bar, uint64_t tallest,
-		     struct area line)
+static void draw_bar(const struct gauge *gauge, const struct bar *bar, struct area line)
 {
 	struct area count = area_left(&line, COUNT_WIDTH), share = area_left(&line, 7);
-	g_autofree char *exact = g_strdup_printf("%" G_GUINT64_FORMAT, bar->count);
-	g_autofree char *percent =
-		g_strdup_printf("%.1f%%", 100 * ratio(bar->count, histogram->count));
+	struct figure figure;
 	int width;
 
-	area_write_right(&count, bar->count ? ROLE_PLAIN : ROLE_FAINT,
-			 strlen(exact) < COUNT_WIDTH ? exact : text_count(bar->count).text);
+	if (g_snprintf(figure.text, sizeof(figure), "%" G_GUINT64_FORMAT, bar->count) >=
+	    COUNT_WIDTH)
+		figure = text_count(bar->count);
+	area_write_right(&count, bar->count ? ROLE_PLAIN : ROLE_FAINT, figure.text);
 	if (!bar->count)
 		return;
 	area_write_right(&share, ROLE_FAINT,
-			 bar->count * 1000 < histogram->count ? "<0.1%" : percent);
+			 unit_format(UNIT_SHARE, ratio(bar->count, gauge->count)).text);
 	area_left(&line, 1);
 	width = line.width > 2 * MARKS_WIDTH ? line.width - MARKS_WIDTH : line.width;
-	meter_bar(&line, ROLE_BAR, ratio(bar->count, tallest), width);
-	area_put(&line, ROLE_BAR, bar->count > tallest ? '>' : ' ', 1);
-	for (size_t i = 0, shown = 0; i < G_N_ELEMENTS(marks); i++) {
-		bool next = i + 1 < G_N_ELEMENTS(marks) &&
-			    holds(bar, histogram_percentile(histogram, marks[i + 1].percent));
+	meter_bar(&line, ROLE_BAR, ratio(bar->count, gauge->tallest), width);
+	area_put(&line, ROLE_BAR, bar->count > gauge->tallest ? '>' : ' ', 1);
+	for (size_t i = 0, shown = 0; i < GAUGE_MARKS; i++) {
+		bool next = i + 1 < GAUGE_MARKS && holds(bar, gauge->marks[i + 1]);
 
-		if (holds(bar, histogram_percentile(histogram, marks[i].percent)) &&
-		    !(shown && next))
+		if (holds(bar, gauge->marks[i]) && !(shown && next))
 			area_printf(&line, ROLE_BAR, "%s%s", shown++ ? "-" : "", marks[i].name);
 	}
 	area_put(&line, ROLE_BAR, ' ', line.width);
@@ -161,8 +161,10 @@ void histogram_sketch(const struct ui *ui, const struct histogram *histogram, st
 {
 	struct layout layout = histogram_layout(ui, histogram);
 	g_autoptr(GArray) bars = histogram_rows(ui, histogram, &layout);
+	struct gauge gauge;
 
 	histogram_fit(bars, area.height);
+	gauge = gauge_of(histogram, bars, false);
 	area_left(&area, 1);
 	area_right(&area, 1);
 	for (unsigned int i = 0; i < bars->len; i++) {
@@ -171,7 +173,7 @@ void histogram_sketch(const struct ui *ui, const struct histogram *histogram, st
 		struct area line = area_top(&area, 1);
 
 		area_write(&line, ROLE_PLAIN, label);
-		draw_bar(histogram, bar, tallest_of(bars, false), line);
+		draw_bar(&gauge, bar, line);
 	}
 }
 
@@ -179,10 +181,9 @@ static void paint(const void *context, const struct row *row, G_GNUC_UNUSED int 
 		  struct area line)
 {
 	const struct ui *ui = context;
-	const struct watch *watch = sheet_current(&ui->sheets[VIEW_WATCHES])->item;
 
 	area_write(&line, ROLE_PLAIN, row->name);
-	draw_bar(latency_histogram(ui, watch), row->item, ui->latency.tallest, line);
+	draw_bar(&ui->latency.gauge, row->item, line);
 }
 
 static void add_bars(struct ui *ui, struct sheet *sheet, const struct histogram *histogram)
@@ -194,8 +195,8 @@ static void add_bars(struct ui *ui, struct sheet *sheet, const struct histogram 
 
 	latency->bars = histogram_rows(ui, histogram, &layout);
 	squeeze(latency->bars, latency->lines);
-	latency->tallest =
-		tallest_of(latency->bars, zooms->len || ui->preferences.choice[PREFER_OUTLIERS]);
+	latency->gauge = gauge_of(histogram, latency->bars,
+				  zooms->len || ui->preferences.choice[PREFER_OUTLIERS]);
 	for (unsigned int i = 0; i < latency->bars->len; i++) {
 		const struct bar *bar = &g_array_index(latency->bars, struct bar, i);
 		g_autofree char *label = bar_label(bar, &layout);
@@ -212,7 +213,8 @@ static void rest_cursor(const struct ui *ui, struct sheet *sheet, const struct h
 	for (int i = 0; sheet_at(sheet, i); i++) {
 		const struct bar *bar = sheet_at(sheet, i)->item;
 
-		if (ui->latency.zooms->len ? bar->count == ui->latency.tallest : holds(bar, tail))
+		if (ui->latency.zooms->len ? bar->count == ui->latency.gauge.tallest :
+					     holds(bar, tail))
 			sheet->cursor = i;
 	}
 	sheet->top = 0;

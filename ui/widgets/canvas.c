@@ -26,18 +26,21 @@ static gunichar ascii_twin(gunichar character)
 
 static int character_columns(gunichar character)
 {
-	if (character < 0x80)
+	if (character < 0x80 || (character >= u'─' && character <= u'▓'))
 		return 1;
 	if (g_unichar_iszerowidth(character) || !g_unichar_isprint(character))
 		return 0;
 	return g_unichar_iswide(character) ? 2 : 1;
 }
 
-static bool is_plain(const char *text)
+/* Of the printable ASCII at the start. */
+static int plain_length(const char *text)
 {
-	while (*text >= ' ' && *text <= '~')
-		text++;
-	return !*text;
+	int length = 0;
+
+	while (text[length] >= ' ' && text[length] <= '~')
+		length++;
+	return length;
 }
 
 static int printable_columns(const char *text)
@@ -51,9 +54,10 @@ static int printable_columns(const char *text)
 
 int text_columns(const char *text)
 {
-	g_autofree char *printable = is_plain(text) ? NULL : text_printable(text);
+	int length = plain_length(text);
+	g_autofree char *printable = text[length] ? text_printable(text) : NULL;
 
-	return printable ? printable_columns(printable) : (int)strlen(text);
+	return printable ? printable_columns(printable) : length;
 }
 
 /* Where the first line of printable text ends: at a blank if there is one. */
@@ -98,8 +102,10 @@ struct area canvas_begin(struct canvas *canvas, int width, int height)
 	canvas->width = width;
 	canvas->height = height;
 	canvas->caret_y = -1;
-	for (int i = 0; i < width * height; i++)
-		canvas->cells[i] = (struct cell){ ' ' };
+	for (int x = 0; height && x < width; x++)
+		canvas->cells[x] = (struct cell){ ' ' };
+	for (int y = 1; y < height; y++)
+		memcpy(canvas->cells + y * width, canvas->cells, width * sizeof(struct cell));
 	return (struct area){ canvas, 0, 0, width, height };
 }
 
@@ -127,13 +133,21 @@ char *canvas_text(const struct canvas *canvas)
 	return g_string_free(text, FALSE);
 }
 
+/* Moves the start of a span past its first `wanted` cells, and returns how many it had. */
+static int cut(int *start, int *length, int wanted)
+{
+	int taken = CLAMP(wanted, 0, *length);
+
+	*start += taken;
+	*length -= taken;
+	return taken;
+}
+
 struct area area_top(struct area *area, int height)
 {
 	struct area piece = *area;
 
-	piece.height = CLAMP(height, 0, area->height);
-	area->y += piece.height;
-	area->height -= piece.height;
+	piece.height = cut(&area->y, &area->height, height);
 	return piece;
 }
 
@@ -141,7 +155,7 @@ struct area area_bottom(struct area *area, int height)
 {
 	struct area piece = *area;
 
-	*area = area_top(&piece, piece.height - height);
+	area->height = cut(&piece.y, &piece.height, area->height - height);
 	return piece;
 }
 
@@ -149,9 +163,7 @@ struct area area_left(struct area *area, int width)
 {
 	struct area piece = *area;
 
-	piece.width = CLAMP(width, 0, area->width);
-	area->x += piece.width;
-	area->width -= piece.width;
+	piece.width = cut(&area->x, &area->width, width);
 	return piece;
 }
 
@@ -159,7 +171,7 @@ struct area area_right(struct area *area, int width)
 {
 	struct area piece = *area;
 
-	*area = area_left(&piece, piece.width - width);
+	area->width = cut(&piece.x, &piece.width, area->width - width);
 	return piece;
 }
 
@@ -175,38 +187,51 @@ static struct cell *first_cell(const struct area *area)
 
 void area_put(struct area *area, enum role role, gunichar character, int times)
 {
-	int columns = character_columns(character);
+	int columns = character_columns(character), length;
+	struct cell *cells;
 
 	if (character >= 0x80 && columns && area->canvas->ascii) {
 		character = ascii_twin(character);
 		columns = 1;
 	}
-	for (; times > 0 && columns && area->height && area->width >= columns; times--) {
-		struct cell *cell = first_cell(area);
-
-		cell[0] = (struct cell){ character, role };
-		if (columns == 2)
-			cell[1] = (struct cell){ 0, role };
-		area->x += columns;
-		area->width -= columns;
-	}
+	if (!columns || !area->height)
+		return;
+	cells = first_cell(area);
+	length = cut(&area->x, &area->width, MIN(times, area->width / columns) * columns);
+	for (int i = 0; i < length; i++)
+		cells[i] = (struct cell){ i & (columns - 1) ? 0 : character, role };
 }
 
-void area_write(struct area *area, enum role role, const char *text)
+static void write_any(struct area *area, enum role role, const char *text)
 {
-	g_autofree char *printable = is_plain(text) ? NULL : text_printable(text);
-	bool cut = (printable ? printable_columns(printable) : (int)strlen(text)) > area->width;
+	g_autofree char *printable = text_printable(text);
+	bool too_long = printable_columns(printable) > area->width;
 
-	for (const char *at = printable ? printable : text; *at; at = g_utf8_next_char(at)) {
+	for (const char *at = printable; *at; at = g_utf8_next_char(at)) {
 		gunichar character = g_utf8_get_char(at);
 
-		if (cut && character_columns(character) >= area->width) {
+		if (too_long && character_columns(character) >= area->width) {
 			area_put(area, role, ELLIPSIS, 1);
 			area_left(area, area->width);
 			return;
 		}
 		area_put(area, role, character, 1);
 	}
+}
+
+void area_write(struct area *area, enum role role, const char *text)
+{
+	int length = plain_length(text);
+	struct cell *cells;
+
+	if (text[length] || length > area->width || !area->height) {
+		write_any(area, role, text);
+		return;
+	}
+	cells = first_cell(area);
+	cut(&area->x, &area->width, length);
+	for (int i = 0; i < length; i++)
+		cells[i] = (struct cell){ text[i], role };
 }
 
 void area_printf(struct area *area, enum role role, const char *format, ...)

@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "model/text.h"
 #include "ui/widgets/canvas.h"
 
 #define ROW_NONE UINT32_MAX
@@ -38,6 +39,8 @@ enum unit {
 	UNIT_TIME_CHANGE,
 	UNIT_SHARE_CHANGE,
 };
+
+struct figure unit_format(enum unit unit, double number); /* NAN is "-" */
 
 struct field {
 	const char *title; /* untranslated */

@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Fits a sheet's fields to the window, and draws the rows that are in view. */
-#include "model/text.h"
 #include "ui/widgets/sheet.h"
 
 #include <math.h>
@@ -14,7 +13,7 @@ static const int unit_widths[] = {
 	[UNIT_ID] = 3,	 [UNIT_TIME_CHANGE] = 7, [UNIT_SHARE_CHANGE] = 7,
 };
 
-static struct figure format_number(enum unit unit, double number)
+struct figure unit_format(enum unit unit, double number)
 {
 	uint64_t size = fabs(number) < 0x1p63 ? (uint64_t)llround(fabs(number)) : UINT64_MAX;
 	struct figure figure = { "" };
@@ -158,7 +157,7 @@ static void draw_fields(const struct sheet *sheet, const struct row *row, const 
 		} else {
 			number = sheet->ops->number(sheet->context, row, field->tag);
 			area_write_right(&cell, isnan(number) ? ROLE_FAINT : ROLE_PLAIN,
-					 format_number(field->unit, number).text);
+					 unit_format(field->unit, number).text);
 		}
 	}
 }
@@ -209,8 +208,8 @@ void sheet_draw_dropped(const struct sheet *sheet, struct area line)
 		if (sheet->headers[i].width || field->unit == UNIT_NAME ||
 		    field->unit == UNIT_PAINTED)
 			continue;
-		figure = format_number(field->unit,
-				       sheet->ops->number(sheet->context, row, field->tag));
+		figure = unit_format(field->unit,
+				     sheet->ops->number(sheet->context, row, field->tag));
 		if (text_columns(_(field->title)) + 2 + (int)strlen(figure.text) > line.width)
 			return;
 		area_printf(&line, ROLE_FAINT, " %s ", _(field->title));
