@@ -5,11 +5,11 @@
  */
 #include <stdio.h>
 
+#include "cli.h"
 #include "export/export.h"
 #include "model/columns.h"
 #include "model/pair.h"
-#include "ui/preferences.h"
-#include "ui/ui.h"
+#include "ui/actions.h"
 
 static void append_roff(GString *out, const char *text)
 {
@@ -39,11 +39,6 @@ static void append_word(GString *out, const char *word, const char *suffix)
 	g_string_append_printf(out, "%s%s%s", out->len ? " " : "", word, suffix);
 }
 
-static bool is_word_of_list(const struct setting *setting)
-{
-	return setting->group == GROUP_GRAPH_OPTS || setting->group == GROUP_FUNC_OPTS;
-}
-
 static void append_option(GString *out, const struct setting *setting)
 {
 	static const char *const scopes[] = {
@@ -54,7 +49,7 @@ static void append_option(GString *out, const struct setting *setting)
 		[FOR_ALL] = "",
 	};
 	g_autoptr(GString) name = g_string_new(NULL);
-	bool word = is_word_of_list(setting);
+	bool word = cli_is_word(setting);
 
 	if (setting->letter)
 		g_string_printf(name, "-%c, ", setting->letter);
@@ -85,9 +80,12 @@ static void fill_options(GString *out)
 
 static void fill_keys(GString *out)
 {
-	g_autofree char *keys = ui_manual_keys();
-
-	g_string_append(out, keys);
+	for (const struct action *action = actions; action_exists(action); action++) {
+		if (action->keys)
+			append_item(out, action->keys, NULL, NULL, action->help);
+		else
+			g_string_append_printf(out, ".SS %s\n", action->label);
+	}
 }
 
 static void fill_presets(GString *out)
@@ -166,7 +164,7 @@ static void fill_function_words(GString *out)
 static void fill_flags_with_values(GString *out)
 {
 	for (const struct setting *setting = settings; setting->name; setting++) {
-		if (!setting->argument || is_word_of_list(setting))
+		if (!setting->argument || cli_is_word(setting))
 			continue;
 		append_word(out, "--", setting->flag ?: setting->name);
 		if (setting->letter)

@@ -58,11 +58,6 @@ struct parser {
 	GError *error;
 };
 
-static bool is_word_of_list(const struct setting *setting)
-{
-	return setting->group == GROUP_GRAPH_OPTS || setting->group == GROUP_FUNC_OPTS;
-}
-
 static int key_of(const struct setting *setting)
 {
 	return setting->letter ?: KEY_SETTING + (int)(setting - settings);
@@ -88,7 +83,7 @@ static GArray *make_options(unsigned int commands, GStringChunk *strings)
 		if (!(titled & 1U << setting->group))
 			g_array_append_val(options, title);
 		titled |= 1U << setting->group;
-		if (is_word_of_list(setting)) {
+		if (cli_is_word(setting)) {
 			g_autofree char *word =
 				g_strjoin("=", setting->name, setting->argument, NULL);
 
@@ -111,7 +106,7 @@ static void set(struct parser *parser, const struct setting *setting, const char
 {
 	if (!parser->error &&
 	    !spec_set(parser->invocation->spec, setting, text ?: "yes", &parser->error))
-		g_prefix_error(&parser->error, "%s%s: ", is_word_of_list(setting) ? "" : "--",
+		g_prefix_error(&parser->error, "%s%s: ", cli_is_word(setting) ? "" : "--",
 			       setting->flag ?: setting->name);
 }
 

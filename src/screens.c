@@ -136,21 +136,16 @@ static enum ui_screen first_screen(const struct invocation *invocation)
 	return spec->functions || spec->pairs || spec->inputs ? UI_LATENCY : UI_PICKER;
 }
 
-static char *config_folder(void)
-{
-	g_autoptr(identity_t) user = identity_invoker();
-
-	return user && user->home ? g_build_filename(user->home, ".config", NULL) :
-				    g_strdup(g_get_user_config_dir());
-}
-
 bool screens_run(const struct invocation *invocation, GError **error)
 {
 	struct screens screens = { .spec = spec_copy(invocation->spec) };
 	struct front front = { &screens,	  .stays = true,	 .notice = on_notice,
 			       .say = on_message, .output = on_output,	 .resize = on_resize,
 			       .leave = on_leave, .come_back = on_return };
-	g_autofree char *folder = config_folder();
+	g_autoptr(identity_t) user = identity_invoker();
+	const char *home = user ? user->home : NULL;
+	g_autofree char *folder =
+		home ? g_build_filename(home, ".config", NULL) : g_strdup(g_get_user_config_dir());
 	g_auto(GStrv) extensions = NULL;
 	struct ui_host host = { &screens,
 				.apply = apply,
@@ -163,7 +158,8 @@ bool screens_run(const struct invocation *invocation, GError **error)
 				.quit = quit,
 				.stop_reading = stop_reading,
 				.write_file = write_file,
-				.config_folder = folder };
+				.config_folder = folder,
+				.home = home ?: g_get_home_dir() };
 	bool done = false;
 
 	for (const struct format *format = formats; format->name; format++)

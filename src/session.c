@@ -201,6 +201,15 @@ static void on_first_answer(struct session *session, const GError *error)
 		after(session, session->spec->duration, end_measuring);
 }
 
+/* The screens outlive the fault of a live source, but not that of a file. */
+static void on_fault(struct session *session, const GError *error)
+{
+	if (session->front.stays && !session->spec->inputs)
+		TELL(session, say, error->message);
+	else
+		give_up(session, error);
+}
+
 static void on_notice(void *data, const struct notice *notice)
 {
 	struct session *session = data;
@@ -217,12 +226,9 @@ static void on_notice(void *data, const struct notice *notice)
 		stop_process(session);
 	else if (notice->kind == NOTICE_STOPPED && session->quitting)
 		g_main_loop_quit(session->loop);
-	else if (notice->kind != NOTICE_FINISHED && notice->kind != NOTICE_RESUMED)
-		return;
-	else if (notice->error && session->front.stays && !session->spec->inputs)
-		TELL(session, say, notice->error->message);
-	else if (notice->error)
-		give_up(session, notice->error);
+	else if ((notice->kind == NOTICE_FINISHED || notice->kind == NOTICE_RESUMED) &&
+		 notice->error)
+		on_fault(session, notice->error);
 	else if (notice->kind == NOTICE_FINISHED && !session->front.stays)
 		session_quit(session);
 }

@@ -240,27 +240,3 @@ GStrv action_keys(const struct action *action, enum view_id view)
 			list_add(&working, *key);
 	return working;
 }
-
-static void append_roff(GString *out, const char *macro, const char *text)
-{
-	g_autoptr(GString) escaped = g_string_new(text);
-
-	g_string_replace(escaped, "\\", "\\e", 0);
-	g_string_replace(escaped, "-", "\\-", 0);
-	g_string_append_printf(out, "%s%s\n", macro, escaped->str);
-}
-
-char *ui_manual_keys(void)
-{
-	GString *out = g_string_new(NULL);
-
-	for (const struct action *action = actions; action_exists(action); action++) {
-		if (!action->keys) {
-			append_roff(out, ".SS ", _(action->label));
-			continue;
-		}
-		append_roff(out, ".TP\n.B ", action->keys);
-		append_roff(out, "\\&", _(action->help));
-	}
-	return g_string_free(out, FALSE);
-}

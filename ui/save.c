@@ -81,8 +81,8 @@ static void accept_path(struct ui *ui, const char *path)
 		return;
 	}
 	g_free(ui->save_path);
-	ui->save_path = g_str_has_prefix(path, "~/") ?
-				g_build_filename(g_get_home_dir(), path + 2, NULL) :
+	ui->save_path = ui->host.home && g_str_has_prefix(path, "~/") ?
+				g_build_filename(ui->host.home, path + 2, NULL) :
 				g_strdup(path);
 	write_result(ui, false);
 }

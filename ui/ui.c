@@ -135,6 +135,13 @@ const char *ui_keep(struct ui *ui, const struct sheet *sheet, const char *text)
 	return g_string_chunk_insert(ui->strings[sheet - ui->sheets], text);
 }
 
+/* The sheets whose rows come from no snapshot, or from lines that they hold themselves. */
+static unsigned int timeless_sheets(const struct ui *ui)
+{
+	return IN(OUTPUT) | IN(HELP) | IN(CALL) | (picker_lists_graph(ui) ? 0 : IN(PICKER)) |
+	       (ui->trace.held && ui->snapshot->graph ? IN(TRACE) : 0);
+}
+
 static void show_newest(struct ui *ui)
 {
 	snapshot_unref(ui->snapshot);
@@ -144,8 +151,7 @@ static void show_newest(struct ui *ui)
 		if (ui->sheets[view].hold)
 			ui->sheets[view].hold--;
 	ui->changed = true;
-	ui->stale |=
-		IN_ALL & ~IN(OUTPUT) & ~IN(HELP) & (picker_lists_graph(ui) ? ~0U : ~IN(PICKER));
+	ui->stale |= IN_ALL & ~timeless_sheets(ui);
 }
 
 /* A saved file opens as it was seen, and on a screen that it has data for. */

@@ -28,9 +28,10 @@ struct ui_host {
 	void (*stop_reading)(void *data);
 	/* Replaces a file as the invoking user, and makes its folders. */
 	bool (*write_file)(void *data, const char *path, const char *text, GError **error);
-	/* Both are lent for as long as the screens live, and may be NULL. */
+	/* These are lent for as long as the screens live, and may be NULL. */
 	const char *config_folder; /* the invoking user's XDG_CONFIG_HOME */
 	GStrv extensions; /* those that save() knows, each with its dot, the usual one first */
+	const char *home; /* the invoking user's, for "~/" */
 };
 
 enum ui_screen { UI_PICKER, UI_LATENCY, UI_PROFILE, UI_CALLS, UI_TRACE };
@@ -51,9 +52,6 @@ void ui_set_activity(struct ui *ui, GHashTable *counts, const GError *error);
 /* Raw bytes that the launched command wrote. */
 void ui_add_output(struct ui *ui, const char *bytes, size_t length);
 void ui_notify(struct ui *ui, const char *message);
-
-/* The list of keys for the manual page, as roff. */
-char *ui_manual_keys(void);
 
 /*
  * Shows `ui` on the terminal, reading keys and drawing from GLib's default main context. It installs

@@ -79,9 +79,10 @@ static struct stage *start(enum ui_screen first, struct spec *spec, struct snaps
 {
 	static char *extensions[] = { ".json", ".txt", ".trace.json", NULL };
 	struct stage *stage = g_new(struct stage, 1);
-	const struct ui_host host = { stage,	   apply,	  cancel,    reset, list_names,
-				      count_calls, save,	  suspend,   quit,  stop_reading,
-				      write_file,  config_folder, extensions };
+	const struct ui_host host = { stage,	  apply,	cancel,	    reset,
+				      list_names, count_calls,	save,	    suspend,
+				      quit,	  stop_reading, write_file, config_folder,
+				      extensions, "/home/user" };
 
 	*stage = (struct stage){
 		.spec = spec, .given = given, .seconds = 10, .width = 80, .height = 24

@@ -11,7 +11,6 @@
 static void test_every_action_is_reachable(void)
 {
 	g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
-	g_autofree char *manual = ui_manual_keys();
 
 	for (const struct action *action = actions; action_exists(action); action++) {
 		bool plain = false;
@@ -28,7 +27,6 @@ static void test_every_action_is_reachable(void)
 		}
 		g_assert_true(plain);
 	}
-	g_assert_nonnull(strstr(manual, ".TP\n.B \\e F4\n\\&Filter the rows"));
 }
 
 static void test_help_and_key_bar(void)
@@ -92,7 +90,9 @@ static void test_save(void)
 	stage_keys(stage, "+ s a Tab Tab Enter");
 	g_assert_cmpstr(stage->saved_path, ==, "a.txt");
 	g_assert_true(!stage->saved->graph && stage->saved->spec->bucket_range == 262144);
-	stage_keys(stage, "2 s exists.txt Enter");
+	stage_keys(stage, "s ~/b.txt Enter");
+	g_assert_cmpstr(stage->saved_path, ==, "/home/user/b.txt");
+	stage_keys(stage, "s a.txt Enter 2 s exists.txt Enter");
 	assert_shows(stage, "Replace exists.txt\\? \\(y/n\\)");
 	stage_keys(stage, "n");
 	g_assert_cmpstr(stage->saved_path, ==, "a.txt");
@@ -190,6 +190,24 @@ static void test_files(void)
 	stage_keys(stage, "Esc 1 a commit Enter");
 	g_assert_cmpuint(stage->stops, ==, 1);
 	g_assert_cmpstr(stage->spec->functions[0], ==, "jbd2_log_wait_commit:mod:jbd2");
+}
+
+static void test_file_that_is_read(void)
+{
+	g_autoptr(spec_t) spec = sample_spec("input=trace.txt functions=vfs_read off-cpu=yes");
+	g_autoptr(snapshot_t) snapshot = sample_snapshot(spec, 10);
+	g_autoptr(stage_t) stage = NULL;
+
+	snapshot->live = false;
+	snapshot_watch(snapshot, "vfs_read")->waits[WAIT_RUNNABLE] = 17;
+	stage = stage_new_of(snapshot);
+	assert_shows(stage, " 17ns +<0.1% ");
+	stage_keys(stage, "t t");
+	assert_shows(stage, "^ +end$");
+	stage_keys(stage, "3");
+	assert_shows(stage, "Enter keeps the slowest calls");
+	stage_keys(stage, "Enter");
+	assert_shows(stage, "No such call was kept");
 }
 
 static void test_outside_text_stays_text(void)
@@ -296,6 +314,7 @@ int main(int argc, char **argv)
 	g_test_add_func("/screens/frame/cancel", test_long_attach_can_be_cancelled);
 	g_test_add_func("/screens/frame/cancel-first", test_cancelled_start_leads_to_the_picker);
 	g_test_add_func("/screens/frame/files", test_files);
+	g_test_add_func("/screens/frame/file-that-is-read", test_file_that_is_read);
 	g_test_add_func("/screens/frame/outside-text", test_outside_text_stays_text);
 	g_test_add_func("/screens/frame/empty-filter", test_filter_that_matches_nothing);
 	g_test_add_func("/screens/frame/random-input", test_random_input);

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The profile in its four shapes, the trace, and kept calls with their trees. */
 #include "stage.h"
+#include "ui/state.h"
 
 #define PROFILE "graph=profile graph-funcs=do_fsync"
 #define TRACE "graph=trace graph-funcs=do_fsync"
@@ -41,6 +42,52 @@ static void test_tree(void)
 	assert_shows(stage, "^> +handle_irq");
 	stage_keys(stage, "Esc \\commit Enter");
 	assert_shows(stage, "do_fsync.*\n.*ext4_sync_file.*\n.*jbd2_log_wait_commit.*\n\n");
+}
+
+static void test_folds_outlast_snapshots(void)
+{
+	g_autoptr(stage_t) stage = stage_new(UI_PROFILE, PROFILE);
+
+	stage_keys(stage, "t e - +");
+	assert_shows(stage, "^ +- file_write_and_wait .*\n +_raw_spin_lock ");
+	stage_keys(stage, "c +");
+	assert_shows(stage, "^>- do_fsync .*\n +\\+ ext4_sync_file .*\n +_raw_spin_lock .*\n\n");
+	stage_keys(stage, "/spin Enter");
+	assert_shows(stage, "^> {8}_raw_spin_lock +600us");
+	assert_hides(stage, "handle_irq");
+	stage_keys(stage, "n");
+	assert_shows(stage, "^> {4}_raw_spin_lock +400us");
+}
+
+/* With few names, paths join, part and recur. */
+static void test_callers_add_up(void)
+{
+	g_autoptr(spec_t) spec = sample_spec(PROFILE);
+	g_autoptr(snapshot_t) snapshot = sample_snapshot(spec, 1);
+	g_autoptr(stage_t) stage = NULL;
+	const struct sheet *sheet;
+	struct tally whole;
+
+	sample_add_thicket(snapshot, 5, 2);
+	stage = stage_new_of(snapshot);
+	stage_keys(stage, "2 /some_function Enter");
+	whole = *(const struct tally *)sheet_current(ui_sheet(stage->ui, VIEW_PROFILE))->item;
+	stage_keys(stage, "Enter");
+	sheet = ui_sheet(stage->ui, VIEW_CALLERS);
+	g_assert_cmpuint(whole.total, <, whole.sum);
+	g_assert_cmpmem(sheet_row(sheet, 0)->item, sizeof(whole), &whole, sizeof(whole));
+	for (uint32_t i = 0; i < sheet->rows->len; i++) {
+		const struct row *row = sheet_row(sheet, i);
+		g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
+		uint64_t count = 0;
+
+		for (uint32_t n = row->child; n != ROW_NONE; n = sheet_row(sheet, n)->sibling) {
+			count += ((const struct tally *)sheet_row(sheet, n)->item)->count;
+			g_assert_true(g_hash_table_add(names, (char *)sheet_row(sheet, n)->name));
+		}
+		if (!g_str_equal(row->name, "do_fsync"))
+			g_assert_cmpuint(count, ==, ((const struct tally *)row->item)->count);
+	}
 }
 
 static void test_callers(void)
@@ -212,6 +259,8 @@ int main(int argc, char **argv)
 	g_test_add_func("/screens/profile/table", test_table);
 	g_test_add_func("/screens/profile/tree", test_tree);
 	g_test_add_func("/screens/profile/callers", test_callers);
+	g_test_add_func("/screens/profile/callers-add-up", test_callers_add_up);
+	g_test_add_func("/screens/profile/folds", test_folds_outlast_snapshots);
 	g_test_add_func("/screens/profile/flame", test_flame);
 	g_test_add_func("/screens/profile/walk-down-and-back", test_walk_down_and_back);
 	g_test_add_func("/screens/profile/screens-start-nothing", test_screens_start_nothing);

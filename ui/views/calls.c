@@ -140,7 +140,8 @@ static const char *explain_absence(struct ui *ui)
 		return _(
 			"No kept call lies in this bucket yet. Calls are kept from now on, as they "
 			"end. a shows those of the other buckets.");
-	if (ui->started && !ui->snapshot->live && !ui->pending.length)
+	if (ui->started && !ui->snapshot->live && !ui->pending.length &&
+	    (!ui_reads_files(ui) || spec_keeps_calls(ui->spec)))
 		return _("No such call was kept.");
 	if (spec_keeps_calls(ui->spec))
 		return _("Calls are kept from now on, as they end. None has yet.");

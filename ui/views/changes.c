@@ -88,8 +88,8 @@ static uint64_t count_within(const GArray *bars, const struct bar *range)
 static void draw_share(struct area line, const char *label, bool old, double share)
 {
 	area_printf(&line, ROLE_PLAIN, " %s ", label);
-	area_printf(&line, old ? ROLE_FAINT : ROLE_PLAIN, "%-5s%5.1f%% ", old ? _("was") : _("now"),
-		    share * 100);
+	area_printf(&line, old ? ROLE_FAINT : ROLE_PLAIN, "%-5s%6s ", old ? _("was") : _("now"),
+		    unit_format(UNIT_SHARE, share).text);
 	if (old)
 		area_put(&line, ROLE_FAINT, u'░', ceil(share * (line.width - 1)));
 	else

@@ -50,14 +50,14 @@ static int measure(struct heat *heat, int height)
 	return rows;
 }
 
-static void draw_axis(const struct heat *heat, int width, struct area area)
+static void draw_axis(const struct heat *heat, int width, const char *end, struct area area)
 {
 	const struct moment *first = heat->moments, *last = first + heat->count - 1;
 	struct area line = area_top(&area, 1), ends;
 
 	area_left(&line, LABEL_WIDTH);
 	ends = area_left(&line, width);
-	area_write_right(&ends, ROLE_FAINT, _("now"));
+	area_write_right(&ends, ROLE_FAINT, end);
 	if (ends.width > 8)
 		area_printf(&ends, ROLE_FAINT, "-%s",
 			    text_time(last->end - first->end + first->length).text);
@@ -96,7 +96,7 @@ void heat_draw(struct ui *ui, struct area area)
 			meter_shade(&line, ratio(log1p(count), log1p(heat.fullest)));
 		}
 	}
-	draw_axis(&heat, heat.count * cell, area);
+	draw_axis(&heat, heat.count * cell, ui->snapshot->live ? _("now") : _("end"), area);
 }
 
 const struct view heat_view = { UI_LATENCY, SORT_NONE, NULL, latency_draw, latency_back };

@@ -94,8 +94,8 @@ static void draw_state(const struct watch *watch, enum wait_state state, struct 
 
 	area_left(&name, 1);
 	area_write(&name, watch->waits[state] ? ROLE_PLAIN : ROLE_FAINT, _(wait_state_name(state)));
-	area_printf(&line, watch->waits[state] ? ROLE_PLAIN : ROLE_FAINT, "%7s %5.1f%% ",
-		    text_time(watch->waits[state]).text, share * 100);
+	area_printf(&line, watch->waits[state] ? ROLE_PLAIN : ROLE_FAINT, "%7s %6s ",
+		    text_time(watch->waits[state]).text, unit_format(UNIT_SHARE, share).text);
 	meter_bar(&line, ROLE_BAR, share, line.width - 1);
 }
 
