@@ -12,6 +12,7 @@ struct screens {
 	struct ui *ui;
 	struct terminal *terminal;
 	struct spec *spec; /* the latest that was asked for */
+	bool ended; /* no more follows the snapshot on show */
 };
 
 static void apply(void *data, const struct spec *spec)
@@ -86,7 +87,9 @@ static void quit(void *data)
 
 static void on_notice(void *data, const struct notice *notice)
 {
-	struct ui *ui = ((struct screens *)data)->ui;
+	struct screens *screens = data;
+	struct ui *ui = screens->ui;
+	bool periodic = notice->kind == NOTICE_SNAPSHOT || notice->kind == NOTICE_MOMENT;
 
 	if (notice->kind == NOTICE_ANSWER)
 		ui_spec_answered(ui, notice->error);
@@ -96,8 +99,11 @@ static void on_notice(void *data, const struct notice *notice)
 		ui_set_catalog(ui, notice->catalog, notice->error);
 	if (notice->kind == NOTICE_ACTIVITY)
 		ui_set_activity(ui, notice->activity, notice->error);
-	if (notice->snapshot)
-		ui_set_snapshot(ui, notice->snapshot);
+	/* A file that has been read is reported again and again, and never differs. */
+	if (!notice->snapshot || (periodic && screens->ended && !notice->snapshot->live))
+		return;
+	screens->ended = !notice->snapshot->live;
+	ui_set_snapshot(ui, notice->snapshot);
 }
 
 static void on_message(void *data, const char *message)
