@@ -185,7 +185,7 @@ static void build_callers(struct ui *ui, struct sheet *sheet)
 				climbs, &(struct climb){ node, node, is_recursive(graph, node) },
 				1);
 	}
-	if (climbs->len)
+	if (graph && climbs->len)
 		add_callers(&(struct callers){ sheet, graph, ids, ui->profile.tallies }, climbs);
 	sheet_arrange(sheet);
 }
