@@ -3,8 +3,6 @@
 
 #include "model/pattern.h"
 
-#define MANY_NAMES 32
-
 static struct selection *selection_new(struct kernel *kernel, GError **error)
 {
 	struct functions *functions = kernel_functions(kernel, error);
@@ -25,7 +23,6 @@ void selection_free(struct selection *selection)
 {
 	functions_unref(selection->functions);
 	g_clear_pointer(&selection->hooked, g_ptr_array_unref);
-	g_clear_pointer(&selection->named, g_array_unref);
 	g_ptr_array_unref(selection->never);
 	g_ptr_array_unref(selection->pruned);
 	g_ptr_array_unref(selection->roots);
@@ -71,51 +68,11 @@ struct selection *selection_of_graph(struct kernel *kernel, const struct spec *s
 	return g_steal_pointer(&selection);
 }
 
-/* Each search walks the whole list, so many plain names are first narrowed to the few that they can match. */
-static void narrow_to_names(struct selection *selection, GStrv patterns)
-{
-	g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
-	GArray *all = selection->functions->all;
-
-	for (char **pattern = patterns; pattern && *pattern; pattern++)
-		g_hash_table_add(names, *pattern);
-	selection->named = g_array_new(false, false, sizeof(struct function));
-	for (unsigned int i = 0; i < all->len; i++) {
-		const struct function *function = &g_array_index(all, struct function, i);
-		g_autofree char *plain =
-			strchr(function->name, '.') ?
-				g_strndup(function->name, strcspn(function->name, ".")) :
-				NULL;
-
-		if (g_hash_table_contains(names, plain ? plain : function->name))
-			g_array_append_vals(selection->named, function, 1);
-	}
-}
-
-static GPtrArray *match_watch(const struct selection *selection, const char *pattern,
-			      GError **error)
-{
-	GPtrArray *found =
-		selection->named ?
-			functions_match(&(struct functions){ selection->named }, pattern, NULL) :
-			NULL;
-
-	return found ? found : functions_match(selection->functions, pattern, error);
-}
-
-static bool are_plain_names(GStrv patterns)
-{
-	for (char **pattern = patterns; pattern && *pattern; pattern++)
-		if (pattern_is_glob(*pattern) || strpbrk(*pattern, ".:"))
-			return false;
-	return true;
-}
-
 static bool add_watch(struct selection *selection, const char *pattern, bool disjoint,
 		      GHashTable *taken, GError **error)
 {
 	g_autoptr(GStrvBuilder) labels = g_strv_builder_new();
-	g_autoptr(GPtrArray) found = match_watch(selection, pattern, error);
+	g_autoptr(GPtrArray) found = functions_match(selection->functions, pattern, error);
 	bool any = false;
 
 	if (!found)
@@ -148,8 +105,6 @@ struct selection *selection_of_watches(struct kernel *kernel, GStrv patterns, bo
 	if (!selection)
 		return NULL;
 	selection->hooked = g_ptr_array_new();
-	if (list_length(patterns) > MANY_NAMES && are_plain_names(patterns))
-		narrow_to_names(selection, patterns);
 	for (char **pattern = patterns; pattern && *pattern; pattern++)
 		if (!add_watch(selection, *pattern, disjoint, taken, error))
 			return NULL;

@@ -8,7 +8,6 @@
 /* The arrays hold pointers to struct function, each once. */
 struct selection {
 	struct functions *functions;
-	GArray *named; /* copies of the struct function that a long list of names can match, or NULL */
 	GPtrArray *hooked; /* with the roots and the pruned; NULL stands for all but `never` */
 	GPtrArray *never;
 	GPtrArray *pruned;

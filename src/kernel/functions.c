@@ -60,18 +60,36 @@ static bool read_symbols(struct functions *functions, GError **error)
 	return symbols;
 }
 
-static void mark_ambiguous(struct functions *functions)
+static unsigned int stem_hash(const void *item)
 {
-	g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+	unsigned int hash = 0;
 
-	for (unsigned int i = 0; i < functions->all->len; i++) {
+	for (const char *at = ((const struct function *)item)->name; *at && *at != '.'; at++)
+		hash = hash * 33 + *at;
+	return hash;
+}
+
+static gboolean stem_equal(const void *left, const void *right)
+{
+	const char *a = ((const struct function *)left)->name,
+		   *b = ((const struct function *)right)->name;
+	size_t length = strcspn(a, ".");
+
+	return strncmp(a, b, length) == 0 && (!b[length] || b[length] == '.');
+}
+
+/* From the end, so that each family is linked in the kernel's order. */
+static void link_families(struct functions *functions)
+{
+	for (unsigned int i = functions->all->len; i--;) {
 		struct function *function = &g_array_index(functions->all, struct function, i);
-		struct function *twin = g_hash_table_lookup(seen, function->name);
 
-		if (twin)
-			twin->ambiguous = function->ambiguous = true;
-		else
-			g_hash_table_insert(seen, (char *)function->name, function);
+		function->relative = g_hash_table_lookup(functions->families, function);
+		g_hash_table_add(functions->families, function);
+		for (struct function *other = function->relative; other && !function->ambiguous;
+		     other = other->relative)
+			if (g_str_equal(other->name, function->name))
+				other->ambiguous = function->ambiguous = true;
 	}
 }
 
@@ -80,10 +98,11 @@ struct functions *functions_load(const char *tracefs, GError **error)
 	g_autoptr(functions_t) functions = g_atomic_rc_box_new0(struct functions);
 
 	functions->all = g_array_new(false, false, sizeof(struct function));
+	functions->families = g_hash_table_new(stem_hash, stem_equal);
 	functions->strings = g_string_chunk_new(1 << 16);
 	if (!(tracefs ? read_traceable(functions, tracefs, error) : read_symbols(functions, error)))
 		return NULL;
-	mark_ambiguous(functions);
+	link_families(functions);
 	return g_steal_pointer(&functions);
 }
 
@@ -96,6 +115,7 @@ static void functions_clear(void *data)
 {
 	struct functions *functions = data;
 
+	g_hash_table_unref(functions->families);
 	g_array_unref(functions->all);
 	g_string_chunk_free(functions->strings);
 }
@@ -144,8 +164,15 @@ GPtrArray *functions_match(const struct functions *functions, const char *patter
 {
 	g_autoptr(GPtrArray) matches = g_ptr_array_new();
 	size_t literal = strcspn(pattern, "*?[\\:");
+	struct function *relative =
+		pattern[literal] ?
+			NULL :
+			g_hash_table_lookup(functions->families, &(struct function){ pattern });
 
-	for (unsigned int i = 0; i < functions->all->len; i++) {
+	for (; relative; relative = relative->relative)
+		if (pattern_matches(pattern, relative->name, relative->module))
+			g_ptr_array_add(matches, relative);
+	for (unsigned int i = 0; pattern[literal] && i < functions->all->len; i++) {
 		struct function *function = &g_array_index(functions->all, struct function, i);
 
 		if ((!literal || *pattern == *function->name) &&

@@ -15,10 +15,12 @@ struct function {
 	const char *module; /* NULL if built in */
 	uint32_t line; /* in available_filter_functions, from 1; 0 without tracefs */
 	bool ambiguous; /* another function has the same name */
+	struct function *relative; /* the next whose name is the same up to a dot */
 };
 
 struct functions {
 	GArray *all; /* struct function */
+	GHashTable *families; /* the first of each line of relatives */
 	GStringChunk *strings;
 };
 

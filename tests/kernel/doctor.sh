@@ -1,9 +1,10 @@
 # shellcheck shell=bash source=tests/kernel/lib.sh
 # shellcheck disable=SC2154 # the variables of lib.sh
-# What is missing is named, with its remedy. Two tests need guests of their own:
+# What is missing is named, with its remedy. Three tests need guests of their own:
 #
 #   tests/vm/guest -a lockdown=confidentiality 'KERNEL=locked tests/kernel/run doctor/'
 #   tests/vm/guest -k bare 'KERNEL=bare tests/kernel/run doctor/'
+#   tests/vm/guest -k sparse 'KERNEL=sparse tests/kernel/run doctor/'
 
 test_all_is_well() {
 	only_on 6.1 6.12 new
@@ -24,6 +25,13 @@ test_hidden_addresses_and_slow_clock() {
 	want 'count without addresses' "$(statistic count)" 10
 }
 
+test_user_namespace() {
+	only_on new
+	wrapper=(unshare --user --map-root-user)
+	attempt doctor
+	want_text "$out" '^BPF +NO: .*leave any user namespace'
+}
+
 test_lockdown() {
 	only_on locked
 	refused 1 'neither BPF nor ftrace' doctor
@@ -31,6 +39,15 @@ test_lockdown() {
 	refused 1 lockdown latency -a -T vfs_read -d 1
 	refused 1 lockdown latency -a -e block -d 1
 	refused 1 lockdown profile -a -G vfs_read -d 1
+}
+
+test_sparse_kernel() {
+	only_on sparse
+	refused 1 'neither BPF nor ftrace' doctor
+	want_text "$out" '^functions +NO: .*CONFIG_DYNAMIC_FTRACE'
+	want_text "$out" '^BPF +NO: it needs BTF'
+	run latency -e signal_generate,signal_deliver -- truth signals 200
+	want 'count of a pair' "$(statistic count)" 200
 }
 
 test_bare_kernel() {

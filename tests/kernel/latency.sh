@@ -258,6 +258,9 @@ test_rights() {
 	run latency -T "$call" -- truth calls 1000
 	want 'count with two capabilities' "$(statistic count)" 1000
 	refused 1 'CAP_SYS_ADMIN' profile -G "$call" -- truth calls 1
+	run doctor
+	want_text "$out" '^tracefs +NO: .*CAP_SYS_ADMIN'
+	want_text "$out" '^whole graph: none'
 	refused 1 'CAP_SYSLOG' latency -T "$call" --by caller -- truth calls 1
 }
 
