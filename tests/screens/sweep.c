@@ -2,7 +2,7 @@
 /*
  * sweep [TEXT]: the CPU time of a frame and of the slowest key in each view, with the least data and
  * with the most. TEXT selects rows by their label. It fails if a key that has to wait for a frame
- * is not answered in time.
+ * is not answered in time. SWEEP_ALL=1 prints every key.
  */
 #include <stdio.h>
 #include <time.h>
