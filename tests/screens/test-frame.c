@@ -178,6 +178,22 @@ static void test_cancelled_start_leads_to_the_picker(void)
 	assert_shows(stage, "Functions under do_fsync ");
 }
 
+static void test_listing_callees_can_be_cancelled(void)
+{
+	g_autoptr(stage_t) stage = stage_new(UI_PICKER, "");
+
+	stage->stalled = true;
+	stage_keys(stage, "do_fsync Ctrl-T");
+	wait_for_host(stage);
+	assert_shows(stage, "Seen under do_fsync(.*\n)+.*Esc cancels");
+	stage_keys(stage, "Esc");
+	g_assert_cmpuint(stage->cancelled, ==, 1);
+	stage->stalled = false;
+	stage_settle(stage);
+	assert_shows(stage, "Watch: +\\d+ names");
+	g_assert_cmpuint(stage->spec->graph, ==, GRAPH_OFF);
+}
+
 static void test_files(void)
 {
 	g_autoptr(stage_t) stage = stage_new(UI_LATENCY, "input=/some/trace.txt graph=trace");
@@ -204,6 +220,8 @@ static void test_file_that_is_read(void)
 	assert_shows(stage, " 17ns +<0.1% ");
 	stage_keys(stage, "t t");
 	assert_shows(stage, "^ +end$");
+	stage_keys(stage, "m d");
+	assert_shows(stage, "Nothing has been counted since the mark");
 	stage_keys(stage, "3");
 	assert_shows(stage, "Enter keeps the slowest calls");
 	stage_keys(stage, "Enter");
@@ -313,6 +331,7 @@ int main(int argc, char **argv)
 	g_test_add_func("/screens/frame/settings-file", test_settings_file);
 	g_test_add_func("/screens/frame/cancel", test_long_attach_can_be_cancelled);
 	g_test_add_func("/screens/frame/cancel-first", test_cancelled_start_leads_to_the_picker);
+	g_test_add_func("/screens/frame/cancel-callees", test_listing_callees_can_be_cancelled);
 	g_test_add_func("/screens/frame/files", test_files);
 	g_test_add_func("/screens/frame/file-that-is-read", test_file_that_is_read);
 	g_test_add_func("/screens/frame/outside-text", test_outside_text_stays_text);

@@ -136,6 +136,10 @@ static void draw(struct ui *ui, struct area area)
 	int rows = CLAMP((int)sheet->order->len, 1, MAX(1, area.height / 4));
 
 	view_heading(&area, _("Change since the mark"), remark);
+	if (ui->baseline == ui->snapshot) {
+		view_hint(area, _("Nothing has been counted since the mark."));
+		return;
+	}
 	if (ui->view == VIEW_PROFILE_CHANGES) {
 		sheet_draw(sheet, area, true);
 		return;
