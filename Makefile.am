@@ -178,6 +178,7 @@ libui_a_SOURCES = \
 	ui/widgets/canvas.c \
 	ui/widgets/editor.c \
 	ui/widgets/meter.c \
+	ui/widgets/order.c \
 	ui/widgets/sheet.c \
 	ui/widgets/sheet_draw.c
 

@@ -79,10 +79,22 @@ static struct stage *start(enum ui_screen first, struct spec *spec, struct snaps
 {
 	static char *extensions[] = { ".json", ".txt", ".trace.json", NULL };
 	struct stage *stage = g_new(struct stage, 1);
-	const struct ui_host host = { stage,	  apply,	cancel,	    reset,
-				      list_names, count_calls,	save,	    suspend,
-				      quit,	  stop_reading, write_file, config_folder,
-				      extensions, "/home/user" };
+	const struct ui_host host = {
+		stage,
+		.apply = apply,
+		.cancel = cancel,
+		.reset = reset,
+		.list_names = list_names,
+		.count_calls = count_calls,
+		.save = save,
+		.suspend = suspend,
+		.quit = quit,
+		.stop_reading = stop_reading,
+		.write_file = write_file,
+		.config_folder = config_folder,
+		.extensions = extensions,
+		.home = "/home/user",
+	};
 
 	*stage = (struct stage){
 		.spec = spec, .given = given, .seconds = 10, .width = 80, .height = 24
