@@ -247,6 +247,7 @@ static void begin_input(struct ui *ui)
 	g_clear_pointer(&ui->notice, g_free);
 	ui->changed = true;
 	latency_settle(ui);
+	trace_prepare(ui);
 }
 
 /* The other sheets may show what is selected in this one, but the list of watches never does. */
@@ -256,47 +257,53 @@ static void end_input(struct ui *ui, bool in_place)
 	trace_settle(ui);
 }
 
-void ui_key(struct ui *ui, const char *key)
+/* Returns whether the view's sheet is still as it should be. */
+static bool act(struct ui *ui, const char *key)
 {
 	const struct action *action;
 
-	begin_input(ui);
-	if (ui->prompt.label ? prompt_key(ui, key) : type_query(ui, key)) {
-		end_input(ui, true);
-		return;
-	}
+	if (ui->prompt.label ? prompt_key(ui, key) : type_query(ui, key))
+		return true;
 	action = action_for_key(ui->view, key);
 	if (!action)
-		return;
+		return true;
 	if (action->flags & ACTION_LIVE && ui_reads_files(ui))
 		ui_say(ui, _("That key is for a running measurement, and this is a file."));
 	else if (action->run)
 		action->run(ui);
 	else
 		action->run_with(ui, action->argument);
-	end_input(ui, action->flags & ACTION_IN_PLACE);
+	return action->flags & ACTION_IN_PLACE;
 }
 
-void ui_click(struct ui *ui, int x, int y)
+void ui_key(struct ui *ui, const char *key)
 {
 	begin_input(ui);
-	if (ui->prompt.label)
-		return;
+	end_input(ui, act(ui, key));
+}
+
+static bool click(struct ui *ui, int x, int y)
+{
 	for (unsigned int i = 0; i < ui->hotspots->len; i++) {
 		struct hotspot hotspot = g_array_index(ui->hotspots, struct hotspot, i);
 
 		if (!area_holds(hotspot.area, x, y))
 			continue;
 		/* The digits of the tabs must not be typed into a query. */
-		if (g_ascii_isdigit(*hotspot.key))
-			ui_show_screen(ui, *hotspot.key - '0');
-		else
-			ui_key(ui, hotspot.key);
-		return;
+		if (!g_ascii_isdigit(*hotspot.key))
+			return act(ui, hotspot.key);
+		ui_show_screen(ui, *hotspot.key - '0');
+		return true;
 	}
 	if (ui->view == VIEW_FLAME)
 		flame_click(ui, x, y);
 	else if (!sheet_click(current_sheet(ui), x, y))
 		latency_click(ui, x, y);
-	end_input(ui, true);
+	return true;
+}
+
+void ui_click(struct ui *ui, int x, int y)
+{
+	begin_input(ui);
+	end_input(ui, ui->prompt.label || click(ui, x, y));
 }

@@ -128,6 +128,8 @@ struct listing {
 	bool has_folds; /* spares a look at them for each line */
 	int fold_depth; /* calls from this depth on are folded */
 	bool held; /* it does not follow the snapshots */
+	bool for_key; /* a key is being handled, and may go to any line */
+	uint32_t skipped; /* the oldest lines, which have no item */
 };
 
 /* What was counted since the baseline. */

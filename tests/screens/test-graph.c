@@ -169,6 +169,26 @@ static void test_trace_follows(void)
 	assert_hides(stage, "Held");
 }
 
+/* While it follows, only the newest of these 16,384 lines are listed. */
+static void test_keys_reach_the_oldest_line(void)
+{
+	static const char *const ways[] = { "Home", "/do_fsync Enter Home", "Up Home" };
+
+	for (size_t i = 0; i < G_N_ELEMENTS(ways); i++) {
+		g_autoptr(stage_t) stage = stage_new(UI_TRACE, TRACE);
+		const struct sheet *sheet = &stage->ui->sheets[VIEW_TRACE];
+
+		stage_pass(stage, 120);
+		assert_shows(stage, "^>.* 2.1ms +│ }\n exact");
+		stage_keys(stage, ways[i]);
+		assert_shows(stage, "Held.*\n>");
+		g_assert_cmpuint(sheet->order->len, ==, 16384);
+		g_assert_cmpuint(
+			sheet_current(sheet)->id, ==,
+			g_array_index(stage->ui->trace.trace->lines, struct line, 0).serial);
+	}
+}
+
 static void test_trace_folds(void)
 {
 	g_autoptr(stage_t) stage = stage_new(UI_TRACE, TRACE);
@@ -266,6 +286,7 @@ int main(int argc, char **argv)
 	g_test_add_func("/screens/profile/screens-start-nothing", test_screens_start_nothing);
 	g_test_add_func("/screens/profile/baseline", test_profile_baseline);
 	g_test_add_func("/screens/trace/follows", test_trace_follows);
+	g_test_add_func("/screens/trace/oldest-line", test_keys_reach_the_oldest_line);
 	g_test_add_func("/screens/trace/folds", test_trace_folds);
 	g_test_add_func("/screens/trace/loss", test_loss_is_marked);
 	g_test_add_func("/screens/calls/slow-against-fast", test_slow_against_fast);

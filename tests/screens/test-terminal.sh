@@ -167,3 +167,10 @@ keys Esc
 exit 0
 restored
 END
+
+check 'gets no result from a run that never began' "${profile[@]}" --stdio --delay 600000 -o never.json <<'END'
+run until grep -q fntop-drain /proc/$PID/task/*/comm; do sleep 0.1; done; kill -INT $PID
+exit 0
+wait \Afntop: stopped before anything was measured$
+run test ! -e never.json
+END

@@ -2,6 +2,9 @@
 /* The running trace and the tree of one kept call: lines in the order of time, with folds. */
 #include "ui/views/views.h"
 
+/* While the newest lines are followed, this many above the window place them in their calls. */
+#define CONTEXT_LINES 1024
+
 void listing_init(struct listing *listing)
 {
 	listing->items = g_array_new(FALSE, FALSE, sizeof(struct listed_line));
@@ -65,15 +68,16 @@ static void *thread_key(const struct line *line)
 static void list_lines(struct listing *listing, struct sheet *sheet)
 {
 	const GArray *lines = listing->trace->lines;
+	uint32_t length = lines->len - listing->skipped;
 	g_autoptr(GHashTable) threads = g_hash_table_new(NULL, NULL); /* to `open` + 1 */
 	void *thread = NULL, *shown = NULL;
-	struct row *rows = sheet_resize(sheet, lines->len);
+	struct row *rows = sheet_resize(sheet, length);
 	uint32_t open = ROW_NONE, count = 0;
 
 	listing->has_folds = g_hash_table_size(listing->folds);
-	g_array_set_size(listing->items, lines->len);
-	for (uint32_t i = 0; i < lines->len; i++) {
-		const struct line *line = &g_array_index(lines, struct line, i);
+	g_array_set_size(listing->items, length);
+	for (uint32_t i = 0; i < length; i++) {
+		const struct line *line = &g_array_index(lines, struct line, listing->skipped + i);
 		struct listed_line *item = item_at(listing, i);
 
 		if (line->kind == LINE_LOSS) {
@@ -107,6 +111,19 @@ static void fill(struct listing *listing, struct sheet *sheet, struct trace *tra
 	sheet_arrange(sheet);
 }
 
+static uint32_t lines_out_of_reach(const struct ui *ui)
+{
+	const struct listing *listing = &ui->trace;
+	const struct graph *graph = ui->snapshot->graph;
+	uint32_t needed = CONTEXT_LINES + ui->canvas.height;
+
+	if (!graph || listing->held || listing->for_key || ui_reads_files(ui) ||
+	    ui->sheets[VIEW_TRACE].filter || g_hash_table_size(listing->folds) ||
+	    listing->fold_depth != INT_MAX)
+		return 0;
+	return graph->trace->lines->len - MIN(graph->trace->lines->len, needed);
+}
+
 static void build_trace(struct ui *ui, struct sheet *sheet)
 {
 	const struct graph *graph = ui->snapshot->graph;
@@ -114,6 +131,7 @@ static void build_trace(struct ui *ui, struct sheet *sheet)
 
 	/* Lines that are being read must not roll out of the buffer, nor outlive their graph. */
 	listing->held &= graph && listing->trace;
+	listing->skipped = lines_out_of_reach(ui);
 	fill(listing, sheet,
 	     listing->held ? listing->trace :
 	     graph	   ? graph->trace :
@@ -123,10 +141,18 @@ static void build_trace(struct ui *ui, struct sheet *sheet)
 		sheet_move(sheet, INT_MAX);
 }
 
+void trace_prepare(struct ui *ui)
+{
+	ui->trace.for_key = true;
+	if (ui->trace.skipped)
+		ui->stale |= IN(TRACE);
+}
+
 void trace_settle(struct ui *ui)
 {
 	const struct sheet *sheet = &ui->sheets[VIEW_TRACE];
 
+	ui->trace.for_key = false;
 	if (ui->view == VIEW_TRACE && !ui_reads_files(ui) &&
 	    sheet->cursor + 1 < (int)sheet->order->len)
 		ui->trace.held = true;
@@ -134,7 +160,7 @@ void trace_settle(struct ui *ui)
 
 void trace_follow(struct ui *ui)
 {
-	ui->trace.held = false;
+	ui->trace.held = ui->trace.for_key = false;
 	ui_invalidate(ui);
 	sheet_move(ui_sheet(ui, VIEW_TRACE), INT_MAX);
 }

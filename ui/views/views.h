@@ -180,6 +180,7 @@ struct listed_line {
 extern const struct sheet_ops trace_ops, call_ops;
 void listing_init(struct listing *listing);
 void listing_clear(struct listing *listing);
+void trace_prepare(struct ui *ui); /* for a key, until trace_settle() */
 void trace_settle(struct ui *ui); /* stops following once the cursor has left the end */
 void trace_follow(struct ui *ui);
 void trace_open_call(struct ui *ui);
