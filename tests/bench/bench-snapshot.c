@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* How long it takes to save and to open a result with much in it. */
+/*
+ * bench-snapshot TRACE SCRATCH: how long it takes to save and to open a result with much in it.
+ * bench-snapshot FILE: saves one that is close to the largest that a file may hold.
+ */
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -42,22 +45,39 @@ static void measure(const char *title, const struct snapshot *snapshot, const ch
 	       g_mapped_file_get_length(file) >> 10, median_ms(saves), median_ms(opens));
 }
 
-int main(int argc, char **argv)
+static bool measure_all(const char *path, const char *scratch)
 {
 	g_autoptr(spec_t) spec = spec_new();
-	g_autoptr(snapshot_t) trace = argc == 3 ? files_read(spec, argv[1], NULL) : NULL;
+	g_autoptr(snapshot_t) trace = files_read(spec, path, NULL);
 	g_autoptr(snapshot_t) watches = random_snapshot(
 		1, &(struct sample_size){ 10, HISTORY_LENGTH, .parts = 10, .calls = 32 }, false);
 	g_autoptr(snapshot_t) large = random_snapshot(
 		1, &(struct sample_size){ .functions = 3000, .nodes = 50000, .lines = 16384 },
 		false);
 
-	if (!trace) {
-		fprintf(stderr, "usage: %s TRACE SCRATCH-FILE\n", argv[0]);
-		return 2;
-	}
-	measure("10 watches with history, parts and calls", watches, argv[2]);
-	measure("the recorded profile with its trace", trace, argv[2]);
-	measure("a profile of 50,000 paths with its trace", large, argv[2]);
-	return 0;
+	if (!trace)
+		return false;
+	measure("10 watches with history, parts and calls", watches, scratch);
+	measure("the recorded profile with its trace", trace, scratch);
+	measure("a profile of 50,000 paths with its trace", large, scratch);
+	return true;
+}
+
+static bool save_largest(const char *path)
+{
+	g_autoptr(snapshot_t) snapshot = random_snapshot(
+		1,
+		&(struct sample_size){ 110, HISTORY_LENGTH, .parts = 1000, .calls = 100,
+				       .functions = 50000, .nodes = 500000, .lines = 16384 },
+		false);
+
+	return export_save(snapshot, path, "snapshot", true, NULL);
+}
+
+int main(int argc, char **argv)
+{
+	if ((argc == 2 && save_largest(argv[1])) || (argc == 3 && measure_all(argv[1], argv[2])))
+		return 0;
+	fprintf(stderr, "usage: %s [TRACE] FILE\n", argv[0]);
+	return 2;
 }
