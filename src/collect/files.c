@@ -152,7 +152,7 @@ static bool check_sum(const struct files *files, GError **error)
 	if (!graph)
 		return fail(error, ERROR_FAILED,
 			    _("the input holds no function graph; try 'fntop latency -i'"));
-	return graph->nodes->len || graph->trace->lines->len ||
+	return graph->functions->len || graph->trace->lines->len ||
 	       fail(error, ERROR_FAILED,
 		    _("the input holds no call of a function graph that the options select"));
 }
@@ -184,7 +184,8 @@ static void note_unfinished(struct snapshot *snapshot)
 	struct graph *graph = snapshot->graph ? graph_new() : NULL;
 
 	for (unsigned int i = 0; i < snapshot->watches->len; i++)
-		list_add(&((struct watch *)snapshot->watches->pdata[i])->health.notes, note);
+		list_add(&snapshot_own_watch(snapshot, snapshot->watches->pdata[i])->health.notes,
+			 note);
 	if (!graph)
 		return;
 	graph_merge(graph, snapshot->graph);
@@ -256,10 +257,11 @@ struct source *source_open_files(const struct source_request *request, GError **
 	struct files *files = files_new(request);
 	struct source *source = &files->source;
 	int64_t deadline = g_get_monotonic_time() + TRIAL_US;
+	bool demanding = spec_is_demanding(files->spec);
 
 	while (!files->spec->stdio && !source->finished &&
 	       (g_get_monotonic_time() < deadline ||
-		(files->state && files->importer == &snapshot_importer &&
+		(demanding && files->state && files->importer == &snapshot_importer &&
 		 !input_is_pipe(files->import.input))))
 		files_drain(source);
 	if (!source->failure)

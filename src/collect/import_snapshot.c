@@ -3,10 +3,56 @@
 #include "decode/snapshot_json.h"
 #include "model/merge.h"
 
+#define WAIT_US 10000
+
+/* Parsing cannot be done a slice at a time, so a thread does it, which nobody has to wait for. */
+struct parse {
+	GString *text;
+	struct spec *spec;
+	GAsyncQueue *done; /* gets a token once the next two are set */
+	struct snapshot *snapshot;
+	GError *error;
+};
+
 struct state {
 	struct import *import;
-	struct snapshot *snapshot;
+	struct parse *parse; /* NULL until the text is read; reference-counted */
 };
+
+static void parse_clear(void *data)
+{
+	struct parse *parse = data;
+
+	spec_free(parse->spec);
+	g_async_queue_unref(parse->done);
+	snapshot_unref(parse->snapshot);
+	g_clear_error(&parse->error);
+}
+
+static void *parse_run(void *data)
+{
+	struct parse *parse = data;
+	struct snapshot *saved =
+		snapshot_json_read(parse->text->str, parse->text->len, &parse->error);
+
+	g_string_free(parse->text, TRUE);
+	parse->snapshot = saved ? snapshot_select(saved, parse->spec, &parse->error) : NULL;
+	snapshot_unref(saved);
+	g_async_queue_push(parse->done, parse);
+	g_atomic_rc_box_release_full(parse, parse_clear);
+	return NULL;
+}
+
+static struct parse *parse_start(struct import *import)
+{
+	struct parse *parse = g_atomic_rc_box_new0(struct parse);
+
+	parse->text = g_steal_pointer(&import->buffer);
+	parse->spec = spec_copy(import->spec);
+	parse->done = g_async_queue_new();
+	g_thread_unref(g_thread_new("fntop-parse", parse_run, g_atomic_rc_box_acquire(parse)));
+	return parse;
+}
 
 static void *open_snapshot(struct import *import, GError **error G_GNUC_UNUSED)
 {
@@ -28,19 +74,22 @@ static bool step_snapshot(void *data, GError **error)
 {
 	struct state *state = data;
 	struct import *import = state->import;
-	GString *text = import->buffer;
-	g_autoptr(snapshot_t) saved = NULL;
+	struct parse *parse = state->parse;
 
-	if (!input_ended(import->input) && text->len <= SNAPSHOT_MAX_BYTES) {
+	if (!parse && !input_ended(import->input) && import->buffer->len <= SNAPSHOT_MAX_BYTES) {
 		import->progress = input_progress(import->input) / 2;
-		return input_read(import->input, text, IMPORT_PIECE, error);
+		return input_read(import->input, import->buffer, IMPORT_PIECE, error);
 	}
-	saved = snapshot_json_read(text->str, text->len, error);
-	state->snapshot = saved ? snapshot_select(saved, import->spec, error) : NULL;
-	if (!state->snapshot)
+	if (!parse)
+		parse = state->parse = parse_start(import);
+	if (!g_async_queue_timeout_pop(parse->done, WAIT_US))
+		return true;
+	if (!parse->snapshot) {
+		g_propagate_error(error, g_steal_pointer(&parse->error));
 		return false;
-	if (import->sink && import->spec->graph == GRAPH_TRACE && state->snapshot->graph)
-		replay(state->snapshot, import->sink);
+	}
+	if (import->sink && import->spec->graph == GRAPH_TRACE && parse->snapshot->graph)
+		replay(parse->snapshot, import->sink);
 	import->done = true;
 	return true;
 }
@@ -49,14 +98,15 @@ static struct snapshot *report_snapshot(void *data)
 {
 	struct state *state = data;
 
-	return state->snapshot ? snapshot_ref(state->snapshot) : NULL;
+	return state->import->done ? snapshot_ref(state->parse->snapshot) : NULL;
 }
 
 static void close_snapshot(void *data)
 {
 	struct state *state = data;
 
-	snapshot_unref(state->snapshot);
+	if (state->parse)
+		g_atomic_rc_box_release_full(state->parse, parse_clear);
 	g_free(state);
 }
 

@@ -10,7 +10,7 @@
 /* All is lent for the life of the importer. */
 struct import {
 	struct input *input;
-	GString *buffer; /* holds the start of the file at first */
+	GString *buffer; /* holds the start of the file at first; the importer may take it */
 	const struct spec *spec;
 	const struct line_sink *sink;
 	bool once; /* the spec will not change, so nothing is read twice */

@@ -1,20 +1,16 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "decode/snapshot_json.h"
 
-#include <json.h>
-#include <math.h>
-
-#include "model/schema.h"
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_object, json_object_put)
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_tokener, json_tokener_free)
+#include "decode/json.h"
 
 struct reader {
 	GStringChunk *strings; /* owns the texts being read; NULL if their struct does */
+	GString *text; /* the last that was read */
+	uint64_t *buckets; /* BUCKET_COUNT zeroes, between histograms */
 	GError **error;
 };
 
-static bool read_value(struct reader *reader, const struct field *field, json_object *json,
+static bool read_value(struct reader *reader, const struct field *field, struct json json,
 		       void *place);
 
 static bool wrong(struct reader *reader, const char *name)
@@ -23,80 +19,74 @@ static bool wrong(struct reader *reader, const char *name)
 		    name);
 }
 
-static json_object *member(json_object *json, const char *name)
+static bool is_array(struct json json)
 {
-	return json_object_object_get(json, name);
+	return json_begins(json, '[');
 }
 
-static bool is_array(json_object *json)
+static bool is_object(struct json json)
 {
-	return json_object_is_type(json, json_type_array);
+	return json_begins(json, '{');
 }
 
-static const char *text_of(json_object *json)
+static const char *text_of(struct reader *reader, struct json json)
 {
-	return json_object_is_type(json, json_type_string) ? json_object_get_string(json) : NULL;
+	return json_string(json, reader->text);
 }
 
-/* Tools that know only floating point write 1000 as 1000.0, and large numbers as 1e+17. */
-static bool whole_number(json_object *json, bool is_signed, uint64_t *value)
+static bool next_number(struct json_items *items, uint64_t *value)
 {
-	if (json_object_is_type(json, json_type_double)) {
-		double number = json_object_get_double(json);
-
-		if (number != floor(number) || fabs(number) >= 0x1p63)
-			return false;
-	} else if (!json_object_is_type(json, json_type_int)) {
-		return false;
-	}
-	*value = is_signed ? (uint64_t)json_object_get_int64(json) : json_object_get_uint64(json);
-	return is_signed || *value || json_object_get_int64(json) == 0;
+	return json_whole_number(json_next(items), false, value);
 }
 
-static bool number_at(json_object *array, size_t index, uint64_t *value)
+static bool member_number(struct json object, const char *key, uint64_t *value)
 {
-	return whole_number(json_object_array_get_idx(array, index), false, value);
+	return json_whole_number(json_member(object, key), false, value);
 }
 
-static bool integer_of(const struct field *field, json_object *json, uint64_t *value)
+static bool integer_of(struct reader *reader, const struct field *field, struct json json,
+		       uint64_t *value)
 {
 	const char *text;
+	bool flag, valid;
 
 	switch (field->type) {
 	case FIELD_FLAG:
-		*value = json_object_get_boolean(json);
-		return json_object_is_type(json, json_type_boolean);
+		valid = json_flag(json, &flag);
+		*value = flag;
+		return valid;
 	case FIELD_WORD:
-		text = text_of(json);
+		text = text_of(reader, json);
 		for (*value = 0; text && field->words[*value]; ++*value)
 			if (g_str_equal(field->words[*value], text))
 				return true;
 		return false;
 	case FIELD_REGISTER:
-		text = text_of(json);
+		text = text_of(reader, json);
 		return text && g_str_has_prefix(text, "0x") &&
 		       g_ascii_string_to_unsigned(text + 2, 16, 0, UINT64_MAX, value, NULL);
 	case FIELD_PARENT:
 		*value = NODE_NONE;
-		return !json || whole_number(json, false, value);
+		return !json.token || json_whole_number(json, false, value);
 	default:
-		return whole_number(json, field->type == FIELD_SIGNED, value);
+		return json_whole_number(json, field->type == FIELD_SIGNED, value);
 	}
 }
 
-static bool read_integer(const struct field *field, json_object *json, void *place)
+static bool read_integer(struct reader *reader, const struct field *field, struct json json,
+			 void *place)
 {
 	uint64_t value;
 
-	if (!integer_of(field, json, &value))
+	if (!integer_of(reader, field, json, &value))
 		return false;
 	field_store(field, place, value);
 	return field_load(field, place) == value;
 }
 
-static bool read_text(struct reader *reader, json_object *json, char **place)
+static bool read_text(struct reader *reader, struct json json, char **place)
 {
-	const char *text = text_of(json);
+	const char *text = text_of(reader, json);
 
 	if (text && reader->strings) {
 		*place = g_string_chunk_insert_const(reader->strings, text);
@@ -107,67 +97,68 @@ static bool read_text(struct reader *reader, json_object *json, char **place)
 	return text;
 }
 
-static bool read_list(json_object *json, GStrv *list)
+static bool read_list(struct reader *reader, struct json json, GStrv *list)
 {
-	size_t length = is_array(json) ? json_object_array_length(json) : 0;
+	struct json_items items = json_items(json);
 
-	*list = length ? g_new0(char *, length + 1) : NULL;
-	for (size_t i = 0; i < length; i++) {
-		(*list)[i] = g_strdup(text_of(json_object_array_get_idx(json, i)));
-		if (!(*list)[i])
+	*list = json_has_next(&items) ? g_new0(char *, json_length(json) + 1) : NULL;
+	for (char **item = *list; json_has_next(&items); item++) {
+		*item = g_strdup(text_of(reader, json_next(&items)));
+		if (!*item)
 			return false;
 	}
 	return is_array(json);
 }
 
-static bool read_counts(json_object *json, uint32_t *counts, size_t room)
+static bool read_counts(struct json json, uint32_t *counts, size_t room)
 {
+	struct json_items items = json_items(json);
 	uint64_t count;
 
-	if (!is_array(json) || json_object_array_length(json) > room)
-		return false;
-	for (size_t i = 0; i < json_object_array_length(json); i++) {
-		if (!number_at(json, i, &count) || count > UINT32_MAX)
+	for (size_t i = 0; json_has_next(&items); i++) {
+		if (i == room || !next_number(&items, &count) || count > UINT32_MAX)
 			return false;
 		counts[i] = count;
 	}
-	return true;
+	return is_array(json);
 }
 
 /* Settings of the run itself, such as the output, are never taken from a file. */
-static bool read_spec(struct reader *reader, json_object *json, struct spec *spec)
+static bool read_spec(struct reader *reader, struct json json, struct spec *spec)
 {
 	for (const struct setting *setting = settings; setting->name; setting++) {
-		json_object *value = member(json, setting->name);
+		struct json value = json_member(json, setting->name);
 		bool done;
 
-		if (!value || setting->group == GROUP_RUN)
+		if (!value.token || setting->group == GROUP_RUN)
 			continue;
 		if (setting->type == SETTING_LIST)
-			done = read_list(value, (GStrv *)((char *)spec + setting->offset));
+			done = read_list(reader, value, (GStrv *)((char *)spec + setting->offset));
 		else
-			done = text_of(value) && spec_set(spec, setting, text_of(value), NULL);
+			done = text_of(reader, value) &&
+			       spec_set(spec, setting, reader->text->str, NULL);
 		if (!done)
 			return wrong(reader, setting->name);
 	}
-	return json_object_is_type(json, json_type_object);
+	return is_object(json);
 }
 
-static bool read_object(struct reader *reader, const struct shape *shape, json_object *json,
+static bool read_object(struct reader *reader, const struct shape *shape, struct json json,
 			char *object)
 {
-	struct reader inner = { shape->strings ? *(GStringChunk **)(object + shape->strings) : NULL,
-				reader->error };
+	struct reader inner = *reader;
 
-	if (!json_object_is_type(json, json_type_object))
+	inner.strings = shape->strings ? *(GStringChunk **)(object + shape->strings) : NULL;
+	if (!is_object(json))
 		return false;
 	for (const struct field *field = shape->fields; field->name; field++)
-		if (!read_value(&inner, field, member(json, field->name), object + field->offset))
+		if (!read_value(&inner, field, json_member(json, field->name),
+				object + field->offset))
 			return false;
 	return true;
 }
 
-static bool read_pointer(struct reader *reader, const struct shape *shape, json_object *json,
+static bool read_pointer(struct reader *reader, const struct shape *shape, struct json json,
 			 void **place)
 {
 	if (!*place)
@@ -175,22 +166,23 @@ static bool read_pointer(struct reader *reader, const struct shape *shape, json_
 	return read_object(reader, shape, json, *place);
 }
 
-static bool read_objects(struct reader *reader, const struct shape *shape, json_object *json,
+static bool read_objects(struct reader *reader, const struct shape *shape, struct json json,
 			 GPtrArray *all)
 {
-	for (size_t i = 0; is_array(json) && i < json_object_array_length(json); i++) {
-		g_ptr_array_add(all, shape->create());
-		if (!read_object(reader, shape, json_object_array_get_idx(json, i), all->pdata[i]))
+	for (struct json_items items = json_items(json); json_has_next(&items);) {
+		void *object = shape->create();
+
+		g_ptr_array_add(all, object);
+		if (!read_object(reader, shape, json_next(&items), object))
 			return false;
 	}
 	return is_array(json);
 }
 
-static bool read_table(struct reader *reader, const struct shape *shape, json_object *json,
+static bool read_table(struct reader *reader, const struct shape *shape, struct json json,
 		       GArray *rows)
 {
-	json_object *first = member(json, shape->fields[0].name);
-	size_t length = is_array(first) ? json_object_array_length(first) : 0;
+	size_t length = json_length(json_member(json, shape->fields[0].name));
 	size_t stride = g_array_get_element_size(rows);
 
 	if (length > SNAPSHOT_MAX_ROWS)
@@ -199,83 +191,97 @@ static bool read_table(struct reader *reader, const struct shape *shape, json_ob
 	if (length)
 		memset(rows->data, 0, length * stride);
 	for (const struct field *field = shape->fields; field->name; field++) {
-		json_object *column = member(json, field->name);
+		struct json column = json_member(json, field->name);
+		struct json_items cells = json_items(column);
 
-		if (!column && !(field->required && length))
+		if (!column.token && !(field->required && length))
 			continue;
-		if (!is_array(column) || json_object_array_length(column) != length)
+		if (!is_array(column) || json_length(column) != length)
 			return wrong(reader, field->name);
 		for (size_t i = 0; i < length; i++)
-			if (!read_value(reader, field, json_object_array_get_idx(column, i),
+			if (!read_value(reader, field, json_next(&cells),
 					rows->data + i * stride + field->offset))
 				return false;
 	}
-	return json_object_is_type(json, json_type_object);
+	return is_object(json);
 }
 
-static bool read_buckets(json_object *edges, json_object *counts, struct histogram *histogram)
+/* They are gathered first, as a histogram that grew a bucket at a time would be copied for each. */
+static bool read_buckets(struct reader *reader, struct json lows, struct json counts,
+			 struct histogram *histogram)
 {
-	uint64_t low, count;
+	struct json_items next_low = json_items(lows), next_count = json_items(counts);
+	uint32_t first = BUCKET_COUNT, end = 0;
+	uint64_t low, count, sum = 0;
 
-	if (!is_array(edges) || !is_array(counts) ||
-	    json_object_array_length(edges) != json_object_array_length(counts))
-		return false;
-	for (size_t i = 0; i < json_object_array_length(edges); i++) {
-		if (!number_at(edges, i, &low) || !number_at(counts, i, &count) ||
-		    count > INT64_MAX - histogram->count)
+	while (json_has_next(&next_low) || json_has_next(&next_count)) {
+		if (!next_number(&next_low, &low) || !next_number(&next_count, &count) ||
+		    count > INT64_MAX - sum)
 			return false;
-		histogram_add_bucket(histogram, bucket_of(low), count);
+		if (!count)
+			continue;
+		sum += count;
+		reader->buckets[bucket_of(low)] += count;
+		first = MIN(first, bucket_of(low));
+		end = MAX(end, bucket_of(low) + 1);
 	}
-	return true;
+	if (sum) {
+		histogram_add_buckets(histogram, first, reader->buckets + first, end - first);
+		memset(reader->buckets + first, 0, (end - first) * sizeof(*reader->buckets));
+	}
+	return is_array(lows) && is_array(counts);
 }
 
-static bool read_linear(struct reader *reader, json_object *json, struct histogram *histogram)
+static bool read_linear(struct reader *reader, struct json json, struct histogram *histogram)
 {
-	json_object *counts = member(json, "linear_count");
+	struct json counts = json_member(json, "linear_count");
+	struct json_items items = json_items(counts);
 	uint64_t left = histogram->count;
 	uint32_t rows;
 
-	if (!read_object(reader, &layout_shape, member(json, "linear"),
+	if (!read_object(reader, &layout_shape, json_member(json, "linear"),
 			 (char *)&histogram->linear) ||
 	    !layout_is_sound(&histogram->linear))
 		return false;
 	rows = layout_linear_rows(&histogram->linear);
-	if (!is_array(counts) || json_object_array_length(counts) != rows)
+	if (json_length(counts) != rows)
 		return false;
 	histogram->exact = g_new0(uint64_t, rows);
 	for (uint32_t i = 0; i < rows; i++) {
-		if (!number_at(counts, i, &histogram->exact[i]) || histogram->exact[i] > left)
+		if (!next_number(&items, &histogram->exact[i]) || histogram->exact[i] > left)
 			return false;
 		left -= histogram->exact[i];
 	}
 	return !left;
 }
 
-static bool read_histogram(struct reader *reader, json_object *json, struct histogram *histogram)
+static bool read_histogram(struct reader *reader, struct json json, struct histogram *histogram)
 {
 	uint64_t count;
 
-	if (!read_buckets(member(json, "bucket_low_ns"), member(json, "bucket_count"), histogram) ||
-	    !whole_number(member(json, "count"), false, &count) ||
-	    !whole_number(member(json, "sum_ns"), false, &histogram->sum) ||
-	    !whole_number(member(json, "min_ns"), false, &histogram->min) ||
-	    !whole_number(member(json, "max_ns"), false, &histogram->max))
+	if (!read_buckets(reader, json_member(json, "bucket_low_ns"),
+			  json_member(json, "bucket_count"), histogram) ||
+	    !member_number(json, "count", &count) ||
+	    !member_number(json, "sum_ns", &histogram->sum) ||
+	    !member_number(json, "min_ns", &histogram->min) ||
+	    !member_number(json, "max_ns", &histogram->max))
 		return false;
 	if (count != histogram->count)
 		return fail(reader->error, ERROR_FAILED,
 			    _("the buckets of a histogram do not add up to its count"));
 	return (!count || histogram->min <= histogram->max) &&
-	       (!member(json, "linear") || read_linear(reader, json, histogram));
+	       (!json_member(json, "linear").token || read_linear(reader, json, histogram));
 }
 
-static bool read_present(struct reader *reader, const struct field *field, json_object *json,
+static bool read_present(struct reader *reader, const struct field *field, struct json json,
 			 void *place)
 {
 	switch (field->type) {
 	case FIELD_TEXT:
 		return read_text(reader, json, place);
 	case FIELD_LIST:
-		return read_list(json, place);
+	case FIELD_NOTES:
+		return read_list(reader, json, place);
 	case FIELD_COUNTS:
 		return read_counts(json, place, field->size / sizeof(uint32_t));
 	case FIELD_SPEC:
@@ -291,67 +297,35 @@ static bool read_present(struct reader *reader, const struct field *field, json_
 	case FIELD_TABLE:
 		return read_table(reader, field->shape, json, *(GArray **)place);
 	default:
-		return read_integer(field, json, place);
+		return read_integer(reader, field, json, place);
 	}
 }
 
 /* The innermost failure names its field. */
-static bool read_value(struct reader *reader, const struct field *field, json_object *json,
+static bool read_value(struct reader *reader, const struct field *field, struct json json,
 		       void *place)
 {
-	if ((!json && !field->required) || read_present(reader, field, json, place))
+	if ((!json.token && !field->required) || read_present(reader, field, json, place))
 		return true;
 	return !*reader->error && wrong(reader, field->name);
 }
 
-/* json-c takes some 100 bytes for a value and 1,000 for an object, so count them first. */
-static bool check_size(const char *text, size_t length, GError **error)
+static bool check_kind(struct reader *reader, struct json json, size_t end, size_t length)
 {
-	size_t values = 0, objects = 0;
-
-	if (length > SNAPSHOT_MAX_BYTES)
-		return fail(error, ERROR_FAILED, _("a snapshot may not be larger than %d MB"),
-			    SNAPSHOT_MAX_BYTES >> 20);
-	for (size_t i = 0; i < length; i++) {
-		values += text[i] == ',' || text[i] == '[';
-		objects += text[i] == '{';
-	}
-	if (values > SNAPSHOT_MAX_VALUES || objects > SNAPSHOT_MAX_OBJECTS)
-		return fail(error, ERROR_FAILED,
-			    _("a snapshot may not hold more than %d values or %d objects"),
-			    SNAPSHOT_MAX_VALUES, SNAPSHOT_MAX_OBJECTS);
-	return true;
+	if (g_strcmp0(text_of(reader, json_member(json, "format")), SNAPSHOT_FORMAT) != 0)
+		return fail(reader->error, ERROR_FAILED,
+			    _("this is JSON, but not a snapshot of fntop"));
+	return end == length ||
+	       fail(reader->error, ERROR_FAILED,
+		    _("more follows the snapshot at byte %zu; to merge files, give -i for each"),
+		    end);
 }
 
-static json_object *parse(const char *text, size_t length, GError **error)
-{
-	g_autoptr(json_tokener) tokener = json_tokener_new_ex(SNAPSHOT_MAX_NESTING);
-	g_autoptr(json_object) json = json_tokener_parse_ex(tokener, text, (int)length);
-	enum json_tokener_error code = json_tokener_get_error(tokener);
-	size_t end = json_tokener_get_parse_end(tokener);
-
-	if (code == json_tokener_continue)
-		return fail_null(error, ERROR_FAILED, _("the JSON is cut off after %zu bytes"),
-				 end);
-	if (code != json_tokener_success)
-		return fail_null(error, ERROR_FAILED, _("the JSON is damaged at byte %zu: %s"), end,
-				 json_tokener_error_desc(code));
-	if (g_strcmp0(text_of(member(json, "format")), SNAPSHOT_FORMAT) != 0)
-		return fail_null(error, ERROR_FAILED,
-				 _("this is JSON, but not a snapshot of fntop"));
-	if (end < length)
-		return fail_null(
-			error, ERROR_FAILED,
-			_("more follows the snapshot at byte %zu; to merge files, give -i for each"),
-			end);
-	return g_steal_pointer(&json);
-}
-
-static bool check_version(struct reader *reader, json_object *json)
+static bool check_version(struct reader *reader, struct json json)
 {
 	uint64_t version;
 
-	if (!whole_number(member(json, "version"), false, &version) || !version)
+	if (!member_number(json, "version", &version) || !version)
 		return wrong(reader, "version");
 	return version <= SNAPSHOT_VERSION ||
 	       fail(reader->error, ERROR_UNSUPPORTED,
@@ -385,15 +359,21 @@ static struct snapshot *complete(struct snapshot *snapshot)
 
 struct snapshot *snapshot_json_read(const char *text, size_t length, GError **error)
 {
-	g_autoptr(json_object) json =
-		check_size(text, length, error) ? parse(text, length, error) : NULL;
+	size_t end = 0;
+	g_autofree struct json_token *tokens = schema_check_size(text, length, error) ?
+						       json_parse(text, length, &end, error) :
+						       NULL;
+	g_autofree uint64_t *buckets = g_new0(uint64_t, BUCKET_COUNT);
+	g_autoptr(GString) last_text = g_string_new(NULL);
 	g_autoptr(spec_t) spec = spec_new();
 	g_autoptr(snapshot_t) snapshot = snapshot_new(spec);
+	struct reader reader = { NULL, last_text, buckets, error };
+	struct json json = { text, tokens };
 	GError *fault = NULL;
-	struct reader reader = { NULL, &fault };
 
-	if (!json)
+	if (!tokens || !check_kind(&reader, json, end, length))
 		return NULL;
+	reader.error = &fault;
 	if (check_version(&reader, json) &&
 	    read_object(&reader, &snapshot_shape, json, (char *)snapshot) &&
 	    snapshot_verify(snapshot, &fault))

@@ -9,13 +9,23 @@
 struct writer {
 	GString *out;
 	unsigned int depth;
+	enum spare spare; /* the last kind of member that is left out */
+	bool too_many_rows;
+};
+
+static const char *const spare_notes[SPARES] = {
+	[SPARE_CALL_TREES] =
+		N_("The file would have been too large, so it lacks the trees of kept calls."),
+	[SPARE_SINGLES] = N_("The file would have been too large, so it holds only sums."),
+	[SPARE_PATHS] = N_(
+		"The file would have been too large, so it holds only sums, without call paths or breakdowns."),
 };
 
 static void write_value(struct writer *writer, const struct field *field, const void *place);
 
 static void separate(GString *out)
 {
-	if (!strchr("[{", out->str[out->len - 1]))
+	if (out->str[out->len - 1] != '[' && out->str[out->len - 1] != '{')
 		g_string_append_c(out, ',');
 }
 
@@ -57,14 +67,18 @@ static bool is_zero(const void *place, size_t size)
 	return true;
 }
 
-/* Whether a reader gets the same from the field's absence. Counts are shown even if they are 0. */
-static bool is_needless(const struct field *field, const void *place)
+/* Most are left out because a reader gets the same without. Counts are shown even if they are 0. */
+static bool is_left_out(const struct writer *writer, const struct field *field, const void *place)
 {
+	if (field->spare && field->spare <= writer->spare)
+		return true;
 	switch (field->type) {
 	case FIELD_TEXT:
 	case FIELD_LIST:
 	case FIELD_POINTER:
 		return is_zero(place, field->size);
+	case FIELD_NOTES:
+		return is_zero(place, field->size) && !writer->spare;
 	default:
 		return false;
 	}
@@ -73,7 +87,7 @@ static bool is_needless(const struct field *field, const void *place)
 static void write_members(struct writer *writer, const struct shape *shape, const char *object)
 {
 	for (const struct field *field = shape->fields; field->name; field++) {
-		if (is_needless(field, object + field->offset))
+		if (is_left_out(writer, field, object + field->offset))
 			continue;
 		write_key(writer, field->name);
 		write_value(writer, field, object + field->offset);
@@ -101,6 +115,7 @@ static void write_table(struct writer *writer, const struct shape *shape, GArray
 {
 	size_t stride = g_array_get_element_size(rows);
 
+	writer->too_many_rows |= rows->len > SNAPSHOT_MAX_ROWS;
 	open_object(writer);
 	for (const struct field *field = shape->fields; field->name && rows->len; field++) {
 		const char *column = rows->data + field->offset;
@@ -129,6 +144,15 @@ static void write_list(GString *out, GStrv list)
 		quote_json(out, *list);
 	}
 	g_string_append_c(out, ']');
+}
+
+static void write_notes(struct writer *writer, GStrv notes)
+{
+	g_auto(GStrv) all = g_strdupv(notes);
+
+	if (writer->spare)
+		list_add(&all, _(spare_notes[writer->spare]));
+	write_list(writer->out, all);
 }
 
 static void write_counts(GString *out, const uint32_t *counts, size_t length)
@@ -172,6 +196,16 @@ static void write_buckets(struct writer *writer, const struct histogram *histogr
 	g_string_append_c(out, ']');
 }
 
+/* While a kernel counts, the rows can be a call ahead of the buckets or behind. A file's cannot. */
+static bool has_exact_rows(const struct histogram *histogram)
+{
+	uint64_t sum = 0;
+
+	for (uint32_t i = 0; histogram->exact && i < layout_linear_rows(&histogram->linear); i++)
+		sum += histogram->exact[i];
+	return histogram->exact && sum == histogram->count;
+}
+
 static void write_histogram(struct writer *writer, const struct histogram *histogram)
 {
 	open_object(writer);
@@ -181,7 +215,7 @@ static void write_histogram(struct writer *writer, const struct histogram *histo
 	quote_number(write_key(writer, "max_ns"), histogram->max);
 	write_buckets(writer, histogram, true);
 	write_buckets(writer, histogram, false);
-	if (histogram->exact) {
+	if (has_exact_rows(histogram)) {
 		write_key(writer, "linear");
 		write_object(writer, &layout_shape, &histogram->linear);
 		g_string_append_c(write_key(writer, "linear_count"), '[');
@@ -220,6 +254,9 @@ static void write_value(struct writer *writer, const struct field *field, const 
 	case FIELD_LIST:
 		write_list(writer->out, *(const GStrv *)place);
 		break;
+	case FIELD_NOTES:
+		write_notes(writer, *(const GStrv *)place);
+		break;
 	case FIELD_COUNTS:
 		write_counts(writer->out, place, field->size / sizeof(uint32_t));
 		break;
@@ -246,17 +283,33 @@ static void write_value(struct writer *writer, const struct field *field, const 
 	}
 }
 
-bool snapshot_json_write(GString *out, const struct snapshot *snapshot,
-			 GError **error G_GNUC_UNUSED)
+static bool write_snapshot(struct writer *writer, const struct snapshot *snapshot, GError **error)
 {
-	struct writer writer = { out };
+	GString *out = writer->out;
+	size_t start = out->len;
 
-	open_object(&writer);
-	quote_json(write_key(&writer, "format"), SNAPSHOT_FORMAT);
-	quote_number(write_key(&writer, "version"), SNAPSHOT_VERSION);
-	quote_json(write_key(&writer, "writer"), PACKAGE_STRING);
-	write_members(&writer, &snapshot_shape, (const char *)snapshot);
-	close_object(&writer);
+	open_object(writer);
+	quote_json(write_key(writer, "format"), SNAPSHOT_FORMAT);
+	quote_number(write_key(writer, "version"), SNAPSHOT_VERSION);
+	quote_json(write_key(writer, "writer"), PACKAGE_STRING);
+	write_members(writer, &snapshot_shape, (const char *)snapshot);
+	close_object(writer);
 	g_string_append_c(out, '\n');
-	return true;
+	if (writer->too_many_rows)
+		error_set(error, ERROR_FAILED,
+			  _("a snapshot may not hold more than %d rows in a table"),
+			  SNAPSHOT_MAX_ROWS);
+	else if (schema_check_size(out->str + start, out->len - start, error))
+		return true;
+	g_string_truncate(out, start);
+	return false;
+}
+
+bool snapshot_json_write(GString *out, const struct snapshot *snapshot, GError **error)
+{
+	for (enum spare spare = SPARE_NEVER; spare < SPARES; spare++)
+		if (write_snapshot(&(struct writer){ out, .spare = spare }, snapshot,
+				   spare == SPARES - 1 ? error : NULL))
+			return true;
+	return false;
 }

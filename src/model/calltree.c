@@ -82,6 +82,12 @@ static struct callee *find_callee(struct calltree *tree, uint64_t function)
 	if (callee)
 		return callee;
 	label = tree->labeller.label(tree->labeller.data, function);
+	/* A file would hold it so, and two names must not become the same only there. */
+	if (!g_utf8_validate(label, -1, NULL)) {
+		g_autofree char *bytes = g_steal_pointer(&label);
+
+		label = text_printable(bytes);
+	}
 	callee = g_hash_table_lookup(tree->by_label, label);
 	if (!callee) {
 		callee = callee_new(tree->spec, g_steal_pointer(&label));

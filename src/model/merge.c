@@ -43,16 +43,6 @@ static void setting_take(struct spec *into, const struct spec *from, const struc
 		spec_set(into, setting, *text, NULL);
 }
 
-static struct watch *watch_copy(const struct watch *from)
-{
-	struct watch *watch = watch_new(from->name);
-
-	watch_merge(watch, from);
-	histogram_merge(&watch->recent, &from->recent);
-	g_array_append_vals(watch->history, from->history->data, from->history->len);
-	return watch;
-}
-
 static void replace_text(char **text, char *with)
 {
 	g_free(*text);
@@ -73,7 +63,7 @@ void snapshot_adopt(struct snapshot *into, const struct snapshot *from)
 {
 	adopt_facts(into, from);
 	for (unsigned int i = 0; i < from->watches->len; i++)
-		g_ptr_array_add(into->watches, watch_copy(from->watches->pdata[i]));
+		g_ptr_array_add(into->watches, watch_share(from->watches->pdata[i]));
 	if (from->graph)
 		into->graph = graph_ref(from->graph);
 }
@@ -185,13 +175,13 @@ void snapshot_merge(struct snapshot *into, const struct snapshot *from)
 	bool in_sequence = are_in_sequence(into, from);
 
 	for (unsigned int i = 0; i < from->watches->len; i++) {
-		const struct watch *watch = from->watches->pdata[i];
+		struct watch *watch = from->watches->pdata[i];
 		struct watch *sum = snapshot_watch(into, watch->name);
 
 		if (sum)
-			merge_watch(sum, watch, in_sequence);
+			merge_watch(snapshot_own_watch(into, sum), watch, in_sequence);
 		else
-			g_ptr_array_add(into->watches, watch_copy(watch));
+			g_ptr_array_add(into->watches, watch_share(watch));
 	}
 	if (from->graph)
 		merge_graph(into, from->graph, in_sequence);
@@ -213,6 +203,14 @@ static bool only_shows(const struct setting *setting)
 	};
 
 	return !setting->restarts || g_strv_contains(harmless, setting->name);
+}
+
+bool spec_is_demanding(const struct spec *spec)
+{
+	for (const struct setting *setting = settings; setting->name; setting++)
+		if (!only_shows(setting) && setting_is_set(spec, setting))
+			return true;
+	return spec->functions || spec->pairs;
 }
 
 static bool take_settings(struct spec *into, const struct spec *spec, GError **error)
@@ -273,11 +271,11 @@ struct snapshot *snapshot_select(const struct snapshot *saved, const struct spec
 	g_clear_pointer(&selected->spec->functions, g_strfreev);
 	g_clear_pointer(&selected->spec->pairs, g_strfreev);
 	for (unsigned int i = 0; i < saved->watches->len; i++) {
-		const struct watch *watch = saved->watches->pdata[i];
+		struct watch *watch = saved->watches->pdata[i];
 
 		if (!every_watch && !is_asked_for(watch, spec))
 			continue;
-		g_ptr_array_add(selected->watches, watch_copy(watch));
+		g_ptr_array_add(selected->watches, watch_share(watch));
 		list_add(watch->is_pair ? &selected->spec->pairs : &selected->spec->functions,
 			 watch->name);
 	}

@@ -8,6 +8,8 @@
 bool spec_wants_all(const struct spec *spec);
 /* The screens always get a file's graph, as it costs the kernel nothing. */
 bool spec_wants_graph(const struct spec *spec);
+/* Whether it names or narrows anything, and so may ask for what a snapshot does not hold. */
+bool spec_is_demanding(const struct spec *spec);
 
 /* Both share what is immutable with their source. `into` may be fresh, but must not be shared. */
 void snapshot_adopt(struct snapshot *into, const struct snapshot *from);

@@ -67,7 +67,7 @@ static const struct field health_fields[] = {
 	TIME(cost),
 	TIME(floor),
 	SAVED(skipped, LIST),
-	SAVED(notes, LIST),
+	SAVED(notes, NOTES),
 	{},
 };
 static const SHAPE(health);
@@ -113,7 +113,7 @@ static const struct field call_fields[] = {
 	SAVED(result, TEXT),
 	SAVED(failed, FLAG),
 	SAVED(stack, LIST),
-	SAVED(trace, POINTER, &trace_shape),
+	SAVED(trace, POINTER, &trace_shape, .spare = SPARE_CALL_TREES),
 	{},
 };
 static const SHAPE(call, create_call);
@@ -158,10 +158,10 @@ static const struct field watch_fields[] = {
 	SAVED(health, OBJECT, &health_shape),
 	SAVED(total, HISTOGRAM),
 	SAVED(recent, HISTOGRAM),
-	SAVED(history, TABLE, &moment_shape),
-	SAVED(by, TEXT),
-	SAVED(parts, OBJECTS, &part_shape),
-	SAVED(calls, OBJECTS, &call_shape),
+	SAVED(history, TABLE, &moment_shape, .spare = SPARE_SINGLES),
+	SAVED(by, TEXT, .spare = SPARE_PATHS),
+	SAVED(parts, OBJECTS, &part_shape, .spare = SPARE_PATHS),
+	SAVED(calls, OBJECTS, &call_shape, .spare = SPARE_SINGLES),
 	SAVED(has_waits, FLAG),
 	NAMED("on_cpu_ns", waits[WAIT_ON_CPU], UNSIGNED),
 	NAMED("sleeping_ns", waits[WAIT_SLEEPING], UNSIGNED),
@@ -209,9 +209,9 @@ static const struct field graph_fields[] = {
 	SAVED(subset, FLAG),
 	SAVED(health, OBJECT, &health_shape),
 	SAVED(functions, TABLE, &function_shape),
-	SAVED(nodes, TABLE, &node_shape),
-	SAVED(trace, POINTER, &trace_shape),
-	SAVED(calls, OBJECTS, &call_shape),
+	SAVED(nodes, TABLE, &node_shape, .spare = SPARE_PATHS),
+	SAVED(trace, POINTER, &trace_shape, .spare = SPARE_SINGLES),
+	SAVED(calls, OBJECTS, &call_shape, .spare = SPARE_SINGLES),
 	{},
 };
 static const SHAPE(graph, create_graph);
@@ -230,6 +230,24 @@ static const struct field snapshot_fields[] = {
 };
 const SHAPE(snapshot);
 #undef OWNER
+
+bool schema_check_size(const char *text, size_t length, GError **error)
+{
+	size_t values = 0, objects = 0;
+
+	if (length > SNAPSHOT_MAX_BYTES)
+		return fail(error, ERROR_FAILED, _("a snapshot may not be larger than %d MB"),
+			    SNAPSHOT_MAX_BYTES >> 20);
+	for (size_t i = 0; i < length; i++) {
+		values += text[i] == ',' || text[i] == '[';
+		objects += text[i] == '{';
+	}
+	if (values > SNAPSHOT_MAX_VALUES || objects > SNAPSHOT_MAX_OBJECTS)
+		return fail(error, ERROR_FAILED,
+			    _("a snapshot may not hold more than %d values or %d objects"),
+			    SNAPSHOT_MAX_VALUES, SNAPSHOT_MAX_OBJECTS);
+	return true;
+}
 
 uint64_t field_load(const struct field *field, const void *place)
 {

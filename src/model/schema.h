@@ -14,6 +14,16 @@
 #define SNAPSHOT_FORMAT "fntop-snapshot"
 #define SNAPSHOT_VERSION 1
 
+/* The reader refuses more, so the writer never saves more. */
+#define SNAPSHOT_MAX_BYTES (512 << 20)
+#define SNAPSHOT_MAX_VALUES 40000000
+#define SNAPSHOT_MAX_OBJECTS 1000000
+#define SNAPSHOT_MAX_ROWS 4000000 /* of one table */
+#define SNAPSHOT_MAX_DEPTH 1024 /* of calls within calls; the assembler follows fewer */
+
+/* The order in which a writer leaves members out, until the rest is within the limits. */
+enum spare { SPARE_NEVER, SPARE_CALL_TREES, SPARE_SINGLES, SPARE_PATHS, SPARES };
+
 enum field_type {
 	FIELD_UNSIGNED,
 	FIELD_SIGNED,
@@ -22,6 +32,7 @@ enum field_type {
 	FIELD_WORD, /* an index into `words` */
 	FIELD_TEXT,
 	FIELD_LIST, /* GStrv */
+	FIELD_NOTES, /* a list that also tells what the writer has left out */
 	FIELD_COUNTS, /* an array of uint32_t */
 	FIELD_PARENT, /* uint32_t, or null for NODE_NONE */
 	FIELD_SPEC,
@@ -39,6 +50,7 @@ struct field {
 	const struct shape *shape;
 	const char *const *words; /* ends with NULL */
 	bool required;
+	enum spare spare;
 };
 
 struct shape {
@@ -48,6 +60,9 @@ struct shape {
 };
 
 extern const struct shape snapshot_shape, layout_shape;
+
+/* Checks the bytes, values and objects of a file's text, without parsing it. */
+bool schema_check_size(const char *text, size_t length, GError **error);
 
 /* For a field of 1, 2, 4 or 8 bytes. Storing cuts the value to that size. */
 uint64_t field_load(const struct field *field, const void *place);

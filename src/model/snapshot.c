@@ -47,3 +47,14 @@ struct watch *snapshot_watch(const struct snapshot *snapshot, const char *name)
 	}
 	return NULL;
 }
+
+struct watch *snapshot_own_watch(struct snapshot *snapshot, struct watch *watch)
+{
+	unsigned int index;
+
+	if (!g_ptr_array_find(snapshot->watches, watch, &index))
+		g_assert_not_reached();
+	snapshot->watches->pdata[index] = watch_copy(watch);
+	watch_free(watch);
+	return snapshot->watches->pdata[index];
+}

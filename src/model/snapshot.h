@@ -27,3 +27,5 @@ void snapshot_unref(struct snapshot *snapshot);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(snapshot_t, snapshot_unref)
 
 struct watch *snapshot_watch(const struct snapshot *snapshot, const char *name); /* or NULL */
+/* Replaces one of its watches, which may be shared, by a copy that its maker can change. */
+struct watch *snapshot_own_watch(struct snapshot *snapshot, struct watch *watch);

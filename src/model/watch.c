@@ -25,7 +25,7 @@ static void blockage_free(void *data)
 
 struct watch *watch_new(const char *name)
 {
-	struct watch *watch = g_new0(struct watch, 1);
+	struct watch *watch = g_atomic_rc_box_new0(struct watch);
 
 	watch->name = g_strdup(name);
 	watch->history = g_array_new(false, false, sizeof(struct moment));
@@ -36,10 +36,25 @@ struct watch *watch_new(const char *name)
 	return watch;
 }
 
-void watch_free(struct watch *watch)
+struct watch *watch_share(struct watch *watch)
 {
-	if (!watch)
-		return;
+	return g_atomic_rc_box_acquire(watch);
+}
+
+struct watch *watch_copy(const struct watch *from)
+{
+	struct watch *watch = watch_new(from->name);
+
+	watch_merge(watch, from);
+	histogram_merge(&watch->recent, &from->recent);
+	g_array_append_vals(watch->history, from->history->data, from->history->len);
+	return watch;
+}
+
+static void watch_clear(void *data)
+{
+	struct watch *watch = data;
+
 	g_free(watch->name);
 	g_strfreev(watch->members);
 	g_strfreev(watch->keys);
@@ -52,7 +67,12 @@ void watch_free(struct watch *watch)
 	g_ptr_array_unref(watch->parts);
 	g_ptr_array_unref(watch->calls);
 	g_ptr_array_unref(watch->blockages);
-	g_free(watch);
+}
+
+void watch_free(struct watch *watch)
+{
+	if (watch)
+		g_atomic_rc_box_release_full(watch, watch_clear);
 }
 
 struct part *watch_part(struct watch *watch, const char *label, const char *where)

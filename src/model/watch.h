@@ -61,6 +61,9 @@ struct watch {
 
 typedef struct watch watch_t;
 struct watch *watch_new(const char *name);
+/* Adds an owner, after which nobody may change the watch. It lasts until each has freed it. */
+struct watch *watch_share(struct watch *watch);
+struct watch *watch_copy(const struct watch *watch);
 void watch_free(struct watch *watch);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(watch_t, watch_free)
 

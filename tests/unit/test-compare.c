@@ -106,14 +106,18 @@ static void test_merge_machines(void)
 {
 	g_autoptr(snapshot_t) sum = run_of("a", 100, 10);
 	g_autoptr(snapshot_t) other = run_of("b", 200, 12);
+	g_autoptr(snapshot_t) before = snapshot_new(sum->spec);
 	struct watch *watch = add_calls(sum, "f", 10, 100);
 
 	watch->by = g_strdup("comm");
 	histogram_merge(&watch_part(watch, "cat", NULL)->histogram, &watch->total);
 	add_calls(other, "f", 5, 900)->health.lost = 3;
 	add_calls(other, "g", 1, 1);
+	snapshot_adopt(before, sum);
 	snapshot_merge(sum, other);
 
+	g_assert_cmpuint(snapshot_watch(before, "f")->total.sum, ==, 1000);
+	watch = snapshot_watch(sum, "f");
 	g_assert_cmpstr(sum->host, ==, "a, b");
 	g_assert_cmpuint(sum->watches->len, ==, 2);
 	g_assert_cmpuint(watch->total.sum, ==, 5500);

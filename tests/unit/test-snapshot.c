@@ -5,7 +5,6 @@
 #include "collect/files.h"
 #include "decode/snapshot_json.h"
 #include "export/export.h"
-#include "model/schema.h"
 #include "tests/unit/samples.h"
 
 #define HEAD "{\"format\": \"fntop-snapshot\", \"version\": 1, "
@@ -161,6 +160,9 @@ static void test_refusals(void)
 		{ "{\"format\": \"fntop-snapshot\", \"version\": 999}", "newer fntop" },
 		{ "{\"format\": \"fntop-snapshot\"}", "\"version\"" },
 		{ HEAD "\"host\": ]}", "damaged at byte" },
+		{ HEAD "\"host\": \"\\x\"}", "damaged at byte 53" },
+		{ HEAD "\"host\": nul}", "damaged at byte" },
+		{ HEAD "\"later\": [1.]}", "damaged at byte" },
 		{ HEAD "\"host\": \"a\"} {}", "more follows" },
 		{ HEAD "\"host\": 1}", "\"host\"" },
 		{ HEAD "\"elapsed_ns\": -1}", "\"elapsed_ns\"" },
@@ -194,10 +196,16 @@ static void test_cut_anywhere(void)
 		assert_refused(g_string_truncate(text, length)->str, "cut off");
 }
 
+/* Each brace counts as an object, even in a text: the cheapest way to pass a limit. */
+static char *too_much(void)
+{
+	return g_strnfill(SNAPSHOT_MAX_OBJECTS + 1, '{');
+}
+
 static void test_limits(void)
 {
 	g_autofree char *brackets = g_strnfill(100000, '[');
-	g_autofree char *objects = g_strnfill(SNAPSHOT_MAX_OBJECTS + 1, '{');
+	g_autofree char *objects = too_much();
 	g_autoptr(snapshot_t) snapshot = random_snapshot(
 		1, &(struct sample_size){ .functions = 3, .nodes = SNAPSHOT_MAX_DEPTH + 1 }, false);
 	g_autoptr(GString) text = NULL;
@@ -208,6 +216,110 @@ static void test_limits(void)
 		g_array_index(snapshot->graph->nodes, struct graph_node, i).parent = i - 1;
 	text = written(snapshot, formats);
 	assert_refused(text->str, "nest too deeply");
+}
+
+static struct snapshot *saved_and_opened(const struct snapshot *snapshot)
+{
+	g_autofree char *path = sample_path("saved");
+
+	g_assert_true(export_save(snapshot, path, NULL, true, NULL));
+	return opened(path);
+}
+
+static void test_too_large_to_save_whole(const void *data)
+{
+	enum spare spare = GPOINTER_TO_UINT(data);
+	g_autoptr(snapshot_t) first = random_snapshot(1, &small, false);
+	g_autoptr(snapshot_t) second = NULL;
+	g_autofree char *text = too_much();
+	const struct line line = { .kind = LINE_EVENT, .text = text };
+	struct call *call = call_new();
+	const struct watch *before = first->watches->pdata[0], *after;
+
+	call->trace = trace_new();
+	g_ptr_array_insert(first->graph->calls, 0, call);
+	if (spare == SPARE_PATHS)
+		watch_part(first->watches->pdata[0], text, NULL);
+	else
+		trace_append(spare == SPARE_SINGLES ? first->graph->trace : call->trace, &line);
+	second = saved_and_opened(first);
+	after = second->watches->pdata[0];
+	g_assert_cmpuint(after->total.sum, ==, before->total.sum);
+	g_assert_cmpuint(second->graph->functions->len, ==, small.functions);
+	g_assert_cmpuint(second->graph->trace->lines->len, ==,
+			 spare < SPARE_SINGLES ? small.lines : 0);
+	g_assert_cmpuint(after->calls->len, ==, spare < SPARE_SINGLES ? small.calls : 0);
+	g_assert_cmpuint(after->parts->len, ==, spare < SPARE_PATHS ? small.parts : 0);
+	g_assert_cmpuint(second->graph->nodes->len, ==, spare < SPARE_PATHS ? small.nodes : 0);
+	g_assert_nonnull(
+		strstr(after->health.notes[list_length(before->health.notes)], "too large"));
+}
+
+static void test_too_many_paths(void)
+{
+	g_autoptr(snapshot_t) first =
+		random_snapshot(1, &(struct sample_size){ .functions = 1 }, false);
+	g_autoptr(snapshot_t) second = NULL;
+
+	g_array_set_size(first->graph->nodes, SNAPSHOT_MAX_ROWS + 1);
+	second = saved_and_opened(first);
+	g_assert_cmpuint(second->graph->nodes->len, ==, 0);
+	g_assert_cmpuint(second->graph->functions->len, ==, 1);
+}
+
+static void test_too_large_to_save(void)
+{
+	g_autoptr(snapshot_t) snapshot = random_snapshot(1, &small, false);
+	g_autofree char *path = sample_path("saved");
+	g_autoptr(GError) error = NULL;
+
+	g_free(snapshot->host);
+	snapshot->host = too_much();
+	g_assert_false(export_save(snapshot, path, NULL, true, &error));
+	g_assert_nonnull(strstr(error->message, "more than"));
+	g_assert_false(g_file_test(path, G_FILE_TEST_EXISTS));
+}
+
+static void test_rows_a_call_behind(void)
+{
+	g_autoptr(snapshot_t) first = random_snapshot(1, &(struct sample_size){}, false);
+	g_autoptr(snapshot_t) second = NULL;
+	struct watch *watch = watch_new("f");
+
+	g_ptr_array_add(first->watches, watch);
+	histogram_count_exactly(&watch->total, &(struct layout){ 10, 0, 100, 1 });
+	histogram_add(&watch->total, 15);
+	histogram_add_bucket(&watch->total, bucket_of(15), 1);
+	second = saved_and_opened(first);
+	g_assert_cmpuint(snapshot_watch(second, "f")->total.count, ==, 2);
+}
+
+static void test_names_that_are_saved_alike(void)
+{
+	g_autofree char *path = sample_file("text",
+					    " 0)   1.000 us    |  f\xff();\n"
+					    " 0)   1.000 us    |  f\\xff();\n",
+					    -1);
+	g_autoptr(snapshot_t) first = opened(path);
+	g_autoptr(snapshot_t) second = saved_and_opened(first);
+
+	g_assert_cmpuint(
+		g_array_index(second->graph->functions, struct graph_function, 0).tally.count, ==,
+		2);
+}
+
+/* As another program may have written it again. */
+static void test_other_spellings(void)
+{
+	const char *text =
+		"\t{\"host\":\"\\u00e4\\ud83d\\ude00\\ud83d\\/\\n\\\"\" ,\r\n\"kernel\":null,"
+		"\"started_us\":-1.5E+3,\"elapsed_ns\":18446744073709552000,"
+		"\"hostile\":{\"host\":[[],{}]},\"version\":1.0,\"format\":\"fntop-snapshot\"}\n";
+	g_autoptr(snapshot_t) snapshot = snapshot_json_read(text, strlen(text), NULL);
+
+	g_assert_cmpstr(snapshot->host, ==, "\u00e4\U0001f600\ufffd/\n\"");
+	g_assert_cmpint(snapshot->started, ==, -1500);
+	g_assert_cmpuint(snapshot->elapsed, ==, UINT64_MAX);
 }
 
 int main(int argc, char **argv)
@@ -221,5 +333,16 @@ int main(int argc, char **argv)
 	g_test_add_func("/snapshot/refusals", test_refusals);
 	g_test_add_func("/snapshot/cut-anywhere", test_cut_anywhere);
 	g_test_add_func("/snapshot/limits", test_limits);
+	g_test_add_func("/snapshot/other-spellings", test_other_spellings);
+	g_test_add_data_func("/snapshot/too-large/call-trees", GUINT_TO_POINTER(SPARE_CALL_TREES),
+			     test_too_large_to_save_whole);
+	g_test_add_data_func("/snapshot/too-large/lines", GUINT_TO_POINTER(SPARE_SINGLES),
+			     test_too_large_to_save_whole);
+	g_test_add_data_func("/snapshot/too-large/parts", GUINT_TO_POINTER(SPARE_PATHS),
+			     test_too_large_to_save_whole);
+	g_test_add_func("/snapshot/too-large/paths", test_too_many_paths);
+	g_test_add_func("/snapshot/too-large/sums", test_too_large_to_save);
+	g_test_add_func("/snapshot/rows-a-call-behind", test_rows_a_call_behind);
+	g_test_add_func("/snapshot/names-that-are-saved-alike", test_names_that_are_saved_alike);
 	return g_test_run();
 }
