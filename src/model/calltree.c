@@ -59,16 +59,24 @@ void calltree_free(struct calltree *tree)
 	g_free(tree);
 }
 
+struct role role_of(const struct spec *spec, const char *label)
+{
+	bool is_root = patterns_match_label(spec->roots, label);
+
+	return (struct role){
+		.root = is_root || !spec->roots,
+		.traced = (is_root || !spec->only || patterns_match_label(spec->only, label)) &&
+			  !patterns_match_label(spec->never, label),
+		.pruned = patterns_match_label(spec->pruned, label),
+	};
+}
+
 static struct callee *callee_new(const struct spec *spec, char *label)
 {
 	struct callee *callee = g_new0(struct callee, 1);
-	bool is_root = patterns_match_label(spec->roots, label);
 
 	callee->label = label;
-	callee->traced = (is_root || !spec->only || patterns_match_label(spec->only, label)) &&
-			 !patterns_match_label(spec->never, label);
-	callee->root = spec->roots ? is_root : true;
-	callee->pruned = patterns_match_label(spec->pruned, label);
+	callee->role = role_of(spec, label);
 	callee->opens_interrupt =
 		g_str_equal(label, "irq_enter_rcu") || g_str_equal(label, "irq_enter");
 	return callee;
@@ -161,10 +169,11 @@ struct step calltree_step(struct calltree *tree, uint64_t function, const struct
 		.callee = callee,
 	};
 
-	if (spec->graph == GRAPH_OFF || origin->node == &tree->hidden || callee->pruned ||
+	if (spec->graph == GRAPH_OFF || origin->node == &tree->hidden || callee->role.pruned ||
 	    (spec->depth && origin->level >= spec->depth)) {
 		step.node = &tree->hidden;
-	} else if (callee->traced && (origin->level || callee->root) && !(hard && spec->noirqs)) {
+	} else if (callee->role.traced && (origin->level || callee->role.root) &&
+		   !(hard && spec->noirqs)) {
 		struct node path = {
 			.parent =
 				origin->level ? origin->node->tag >> CALLTREE_TAG_SHIFT : NODE_NONE,
@@ -191,7 +200,8 @@ struct step calltree_spill(struct calltree *tree, uint64_t function)
 	struct callee *callee = find_callee(tree, function);
 
 	tree->spills = true;
-	return (struct step){ .flags = callee->traced && !callee->pruned ? STEP_COUNTED : 0,
+	return (struct step){ .flags = callee->role.traced && !callee->role.pruned ? STEP_COUNTED :
+										     0,
 			      .node = spilled_node(callee, false) };
 }
 

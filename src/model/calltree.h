@@ -22,11 +22,18 @@
 #define CONTEXT_MASKED 0x01
 #define CONTEXT_INTERRUPT (CONTEXT_HARDIRQ | CONTEXT_SOFTIRQ | CONTEXT_NMI)
 
-/* A function, and what the spec says of it. */
+/* What the spec's filters say of a function. */
+struct role {
+	bool root; /* it may be the outermost call that counts */
+	bool traced, pruned;
+};
+
+struct role role_of(const struct spec *spec, const char *label);
+
 struct callee {
 	char *label;
 	uint32_t number;
-	bool root, traced, pruned;
+	struct role role;
 	bool opens_interrupt; /* runs before the kernel marks the context */
 	GArray *watches; /* the meter's, which fills it in when it is NULL */
 	struct node *spilled[2]; /* its calls that have no node: outermost, nested */

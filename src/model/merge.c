@@ -237,19 +237,12 @@ static bool take_settings(struct spec *into, const struct spec *spec, GError **e
 	return true;
 }
 
-/* The graph changes only by the filters that it was not measured with. */
 static struct graph *select_graph(const struct snapshot *saved, const struct spec *spec)
 {
-	g_autoptr(spec_t) filters = spec_new();
-	bool any = false;
-
-	for (const struct setting *setting = settings; setting->name; setting++) {
-		if (narrow_applies(setting) && !setting_agrees(saved->spec, spec, setting)) {
-			setting_take(filters, spec, setting);
-			any = true;
-		}
-	}
-	return any ? narrow_graph(saved->graph, filters) : graph_ref(saved->graph);
+	for (const struct setting *setting = settings; setting->name; setting++)
+		if (narrow_applies(setting) && !setting_agrees(saved->spec, spec, setting))
+			return narrow_graph(saved->graph, spec);
+	return graph_ref(saved->graph);
 }
 
 static bool is_asked_for(const struct watch *watch, const struct spec *spec)

@@ -1,15 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "model/narrow.h"
 
-#include "model/pattern.h"
-
-enum { IS_ROOT = 1, IS_PRUNED = 2, IS_SHOWN = 4 };
+#include "model/calltree.h"
 
 /* Where a call of the old graph stands in the new one. */
 struct place {
 	uint32_t node; /* its own if it is kept, or else its nearest kept caller's */
 	uint32_t level; /* kept calls down to it */
-	bool inside, pruned, kept, interrupt;
+	bool pruned, kept, interrupt;
 };
 
 bool narrow_applies(const struct setting *setting)
@@ -21,23 +19,13 @@ bool narrow_applies(const struct setting *setting)
 	return g_strv_contains(names, setting->name);
 }
 
-static uint8_t traits_of(const struct spec *spec, const char *name)
+static struct place step_down(const struct spec *spec, const struct place *caller, struct role role)
 {
-	bool shown = (!spec->only || patterns_match_label(spec->only, name)) &&
-		     !patterns_match_label(spec->never, name);
+	struct place place = caller ? *caller : (struct place){ NODE_NONE };
 
-	return (patterns_match_label(spec->roots, name) ? IS_ROOT : 0) |
-	       (patterns_match_label(spec->pruned, name) ? IS_PRUNED : 0) | (shown ? IS_SHOWN : 0);
-}
-
-static struct place step_down(const struct spec *spec, const struct place *caller, uint8_t traits)
-{
-	struct place place = caller ? *caller : (struct place){ NODE_NONE, .inside = !spec->roots };
-
-	place.inside |= (traits & IS_ROOT) != 0;
-	place.pruned |= (traits & IS_PRUNED) != 0;
+	place.pruned |= role.pruned;
 	place.interrupt &= !place.kept;
-	place.kept = place.inside && !place.pruned && traits & IS_SHOWN &&
+	place.kept = (place.level || role.root) && role.traced && !place.pruned &&
 		     (!spec->depth || place.level < spec->depth);
 	place.level += place.kept;
 	return place;
@@ -46,13 +34,13 @@ static struct place step_down(const struct spec *spec, const struct place *calle
 static void narrow_nodes(struct graph *into, const struct graph *from, const struct spec *spec)
 {
 	g_autofree struct place *places = g_new(struct place, from->nodes->len);
-	g_autofree uint8_t *traits = g_malloc(from->functions->len);
+	g_autofree struct role *roles = g_new(struct role, from->functions->len);
 
 	for (uint32_t i = 0; i < from->functions->len; i++) {
 		struct graph_function function = { g_strdup(
 			g_array_index(from->functions, struct graph_function, i).name) };
 
-		traits[i] = traits_of(spec, function.name);
+		roles[i] = role_of(spec, function.name);
 		g_array_append_val(into->functions, function);
 	}
 	for (uint32_t i = 0; i < from->nodes->len; i++) {
@@ -61,7 +49,7 @@ static void narrow_nodes(struct graph *into, const struct graph *from, const str
 		struct tally unused = {}, *caller = &unused;
 
 		*place = step_down(spec, node.parent == NODE_NONE ? NULL : &places[node.parent],
-				   traits[node.function]);
+				   roles[node.function]);
 		place->interrupt |= node.interrupt;
 		if (place->node != NODE_NONE)
 			caller = &g_array_index(into->nodes, struct graph_node, place->node).tally;
@@ -98,8 +86,10 @@ static struct place place_line(GArray *openings, const struct line *line, const 
 		caller = NULL;
 		g_array_set_size(openings, openings->len - 1);
 	}
-	own.place = step_down(spec, caller ? &caller->place : NULL,
-			      line->function ? traits_of(spec, line->function) : IS_SHOWN);
+	own.place =
+		step_down(spec, caller ? &caller->place : NULL,
+			  line->function ? role_of(spec, line->function) :
+					   (struct role){ .root = !spec->roots, .traced = true });
 	if (line->kind == LINE_ENTRY)
 		g_array_append_val(openings, own);
 	return own.place;
@@ -143,7 +133,7 @@ struct graph *narrow_graph(const struct graph *graph, const struct spec *spec)
 	for (unsigned int i = 0; i < graph->calls->len; i++) {
 		struct call *call = graph->calls->pdata[i];
 
-		if (call->function && step_down(spec, NULL, traits_of(spec, call->function)).kept)
+		if (call->function && step_down(spec, NULL, role_of(spec, call->function)).kept)
 			g_ptr_array_add(narrowed->calls, call_ref(call));
 	}
 	/* Paths that differed only in what is left out are now the same. */

@@ -259,9 +259,13 @@ static void test_filters(void)
 /* The same filters give the same profile when they are applied to the sums. */
 static void test_filters_on_sums(void)
 {
-	static const char *const cases[] = { "depth=1",		  "graph-funcs=irq",
-					     "trace-funcs=lock",  "notrace-funcs=schedule",
-					     "nograph-funcs=irq", "graph-funcs=read depth=2" };
+	static const char *const cases[] = { "depth=1",
+					     "graph-funcs=irq",
+					     "trace-funcs=lock",
+					     "notrace-funcs=schedule",
+					     "nograph-funcs=irq",
+					     "graph-funcs=read depth=2",
+					     "graph-funcs=read trace-funcs=lock" };
 	g_autoptr(snapshot_t) whole = import(busy, -1, "", NULL);
 	g_autoptr(GString) saved = g_string_new(NULL);
 
