@@ -6,7 +6,7 @@
 
 const struct format formats[] = {
 	{ "snapshot", ".json", N_("everything, to open again with -i"), snapshot_json_write },
-	{ "text", ".txt", N_("the text of perf ftrace"), perf_text_write, &perf_text_stream,
+	{ "text", ".txt", N_("the text of perf ftrace"), perf_text_write, &trace_text_stream,
 	  NEEDS_ANY },
 	{ "csv", ".csv", N_("one table of watches, histogram rows and profile rows"), csv_write,
 	  NULL, NEEDS_ANY },

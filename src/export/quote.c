@@ -1,41 +1,27 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "export/quote.h"
 
+#include "export/append.h"
 #include "model/text.h"
-
-#define MAX_DIGITS 20
-
-/* printf would take most of the time of a save. */
-static char *digits_before(char *end, uint64_t number, unsigned int at_least)
-{
-	char *start = end;
-
-	do {
-		*--start = (char)('0' + number % 10);
-		number /= 10;
-	} while (number || end - start < at_least);
-	return start;
-}
 
 void quote_number(GString *out, uint64_t number)
 {
-	char digits[MAX_DIGITS];
-	const char *start = digits_before(digits + MAX_DIGITS, number, 1);
-
-	g_string_append_len(out, start, digits + MAX_DIGITS - start);
+	append_number(out, number, 0, 0);
 }
 
 void quote_decimal(GString *out, uint64_t number, unsigned int decimals)
 {
-	char digits[MAX_DIGITS] = "";
-	char *end = digits + MAX_DIGITS, *point = end - decimals;
-	const char *start = digits_before(end, number, decimals + 1);
+	uint64_t one = 1, fraction;
 
-	g_string_append_len(out, start, point - start);
-	while (end > point && end[-1] == '0')
-		end--;
-	if (end > point)
-		g_string_append_len(g_string_append_c(out, '.'), point, end - point);
+	for (unsigned int i = 0; i < decimals; i++)
+		one *= 10;
+	quote_number(out, number / one);
+	fraction = number % one;
+	if (!fraction)
+		return;
+	for (; fraction % 10 == 0; fraction /= 10)
+		decimals--;
+	append_number(append_text(out, "."), fraction, decimals, '0');
 }
 
 /* Appends the character or stray byte at `text`, and returns what follows it. */
@@ -67,9 +53,9 @@ void quote_json(GString *out, const char *text)
 	while (*text) {
 		const char *plain = text;
 
-		while (g_ascii_isprint(*text) && *text != '"' && *text != '\\')
+		while (*text >= ' ' && *text <= '~' && *text != '"' && *text != '\\')
 			text++;
-		g_string_append_len(out, plain, text - plain);
+		append_bytes(out, plain, text - plain);
 		if (*text)
 			text = append_json_special(out, text);
 	}

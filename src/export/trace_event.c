@@ -4,6 +4,7 @@
  * nothing else. Viewers need calls to nest, while text has times to the microsecond or none at all;
  * so a call never begins before the last thing on its track has ended.
  */
+#include "export/append.h"
 #include "export/quote.h"
 #include "export/writers.h"
 #include "model/record.h"
@@ -51,31 +52,31 @@ static GString *event_begin(struct stream *stream, char phase, uint32_t track, c
 {
 	GString *out = stream->out;
 
-	g_string_append(out, stream->any ? ",\n{\"ph\":\"" : "\n{\"ph\":\"");
+	append_text(out, stream->any ? ",\n{\"ph\":\"" : "\n{\"ph\":\"");
 	stream->any = true;
 	g_string_append_c(out, phase);
-	quote_number(g_string_append(out, "\",\"pid\":"), stream->process);
-	quote_number(g_string_append(out, ",\"tid\":"), track);
-	quote_json(g_string_append(out, ",\"name\":"), name ? name : "");
+	quote_number(append_text(out, "\",\"pid\":"), stream->process);
+	quote_number(append_text(out, ",\"tid\":"), track);
+	quote_json(append_text(out, ",\"name\":"), name ? name : "");
 	return out;
 }
 
-static void write_time(GString *out, const char *key, uint64_t ns)
+static inline void write_time(GString *out, const char *key, uint64_t ns)
 {
-	quote_decimal(g_string_append(out, key), ns, MICROSECOND_DECIMALS);
+	quote_decimal(append_text(out, key), ns, MICROSECOND_DECIMALS);
 }
 
 static void write_name(struct stream *stream, uint32_t track, const char *kind, const char *name)
 {
-	quote_json(g_string_append(event_begin(stream, 'M', track, kind), ",\"args\":{\"name\":"),
+	quote_json(append_text(event_begin(stream, 'M', track, kind), ",\"args\":{\"name\":"),
 		   name);
-	g_string_append(stream->out, "}}");
+	append_text(stream->out, "}}");
 }
 
-static void write_detail(GString *out, const char *key, const char *text)
+static inline void write_detail(GString *out, const char *key, const char *text)
 {
 	if (text && *text)
-		quote_json(g_string_append(out, key), text);
+		quote_json(append_text(out, key), text);
 }
 
 static struct track *track_of(struct stream *stream, const struct line *line)
@@ -120,11 +121,11 @@ static void write_call(struct stream *stream, struct track *track, const struct 
 		track->reached = MAX(track->reached, start + line->duration);
 	write_time(out, ",\"ts\":", start);
 	write_time(out, ",\"dur\":", track->reached - start);
-	quote_number(g_string_append(out, ",\"args\":{\"cpu\":"), line->cpu);
+	quote_number(append_text(out, ",\"args\":{\"cpu\":"), line->cpu);
 	write_detail(out, ",\"arguments\":", arguments);
 	write_detail(out, ",\"result\":", line->result_text);
 	write_detail(out, ",\"caller\":", line->caller);
-	g_string_append(out, "}}");
+	append_text(out, "}}");
 }
 
 static void write_exit(struct stream *stream, struct track *track, const struct line *line)
@@ -187,7 +188,7 @@ static void *stream_begin(GString *out, const struct spec *spec G_GNUC_UNUSED)
 {
 	struct stream *stream = g_new0(struct stream, 1);
 
-	stream->out = g_string_append(out, "{\"displayTimeUnit\":\"ns\",\"traceEvents\":[");
+	stream->out = append_text(out, "{\"displayTimeUnit\":\"ns\",\"traceEvents\":[");
 	stream->tracks = g_hash_table_new_full(NULL, NULL, NULL, track_free);
 	stream->process = PROCESS_TRACE;
 	write_name(stream, 0, "process_name", "Trace");
@@ -198,7 +199,7 @@ static void stream_end(void *state)
 {
 	struct stream *stream = state;
 
-	g_string_append(stream->out, "\n]}\n");
+	append_text(stream->out, "\n]}\n");
 	g_hash_table_unref(stream->tracks);
 	g_free(stream);
 }

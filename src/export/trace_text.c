@@ -5,11 +5,14 @@
 #include <inttypes.h>
 #include <unistd.h>
 
+#include "export/append.h"
+#include "export/writers.h"
+
 #define BUFFER_SIZE 65536
 #define TASK_WIDTH 14
 
 struct trace_text {
-	FILE *file;
+	FILE *file; /* NULL if the lines stay in `out` */
 	struct spec *spec;
 	GString *out;
 	GArray *tasks; /* struct seen, for each CPU */
@@ -25,57 +28,16 @@ struct seen {
 	char name[32];
 };
 
-struct trace_text *trace_text_new(FILE *file, const struct spec *spec)
+static void *stream_begin(GString *out, const struct spec *spec)
 {
 	struct trace_text *text = g_new0(struct trace_text, 1);
 
-	text->file = file;
 	text->spec = spec_copy(spec);
-	text->out = g_string_sized_new(BUFFER_SIZE);
+	text->out = out;
 	text->tasks = g_array_new(false, true, sizeof(struct seen));
 	text->cpus = MAX(sysconf(_SC_NPROCESSORS_CONF), 1);
 	text->cpu_width = snprintf(NULL, 0, "%u", text->cpus - 1);
 	return text;
-}
-
-static char *extend(GString *out, size_t length)
-{
-	size_t old = out->len;
-
-	if (old + length < out->allocated_len) {
-		out->len += length;
-		out->str[out->len] = '\0';
-	} else {
-		g_string_set_size(out, old + length);
-	}
-	return out->str + old;
-}
-
-static inline void put(GString *out, const char *text)
-{
-	size_t length = strlen(text);
-
-	memcpy(extend(out, length), text, length);
-}
-
-static void pad(GString *out, size_t count)
-{
-	memset(extend(out, count), ' ', count);
-}
-
-/* printf would take most of the time of a line. */
-static void put_number(GString *out, uint64_t number, unsigned int width, char fill)
-{
-	unsigned int digits = 1;
-	char *start, *end;
-
-	for (uint64_t rest = number; rest >= 10; rest /= 10)
-		digits++;
-	start = extend(out, MAX(width, digits));
-	for (end = out->str + out->len; digits--; number /= 10)
-		*--end = '0' + number % 10;
-	while (end > start)
-		*--end = fill;
 }
 
 static void put_outside_text(GString *out, const char *text)
@@ -87,14 +49,14 @@ static void put_outside_text(GString *out, const char *text)
 	if (text[length])
 		text_append_printable(out, text);
 	else
-		memcpy(extend(out, length), text, length);
+		append_bytes(out, text, length);
 }
 
 static void put_time(GString *out, uint64_t time)
 {
-	put_number(out, time / NS_PER_S, 5, ' ');
-	put(out, ".");
-	put_number(out, time % NS_PER_S / NS_PER_US, 6, '0');
+	append_number(out, time / NS_PER_S, 5, ' ');
+	append_text(out, ".");
+	append_number(out, time % NS_PER_S / NS_PER_US, 6, '0');
 }
 
 /* A mark for each power of ten from 10 us, and then seven digits at most. */
@@ -105,18 +67,18 @@ static void put_duration(GString *out, uint64_t duration)
 
 	for (uint64_t limit = 10 * NS_PER_US; mark[1] && duration > limit; limit *= 10)
 		mark++;
-	memcpy(extend(out, 2), (char[]){ *mark, ' ' }, 2);
+	append_bytes(out, (char[]){ *mark, ' ' }, 2);
 	start = out->len;
-	put_number(out, duration / NS_PER_US, 0, 0);
+	append_number(out, duration / NS_PER_US, 0, 0);
 	if (out->len - start < 7) {
-		put(out, ".");
-		put_number(out, duration % NS_PER_US, 3, '0');
+		append_text(out, ".");
+		append_number(out, duration % NS_PER_US, 3, '0');
 		out->len = MIN(out->len, start + 8);
 	}
 	length = out->len - start;
-	put(out, " us ");
-	pad(out, 8 - MIN(length, 8));
-	put(out, "|  ");
+	append_text(out, " us ");
+	append_spaces(out, 8 - MIN(length, 8));
+	append_text(out, "|  ");
 }
 
 /* Interrupts off, need to reschedule, context, preemption depth, migration off. */
@@ -124,7 +86,7 @@ static void put_flags(GString *out, const struct line *line)
 {
 	unsigned int flags = line->context;
 	bool hard = flags & CONTEXT_HARDIRQ, soft = flags & CONTEXT_SOFTIRQ;
-	char *field = extend(out, 5);
+	char *field = append_room(out, 5);
 
 	field[0] = ".dbD"[(flags & 0x01) | (flags & 0x80) >> 6];
 	field[1] = ".lnbpLNB"[(flags & 0x06) >> 1 | (flags & 0x20) >> 3];
@@ -145,17 +107,17 @@ static void put_centred_task(GString *out, const char *name, int32_t tid)
 
 	g_strlcpy(cut, name, sizeof(cut));
 	put_outside_text(out, cut);
-	put(out, "-");
-	put_number(out, tid, 0, 0);
+	append_text(out, "-");
+	append_number(out, tid, 0, 0);
 	spare = TASK_WIDTH - MIN(out->len - start, TASK_WIDTH);
 	g_string_insert_len(out, start, "       ", spare / 2);
-	pad(out, spare - spare / 2);
+	append_spaces(out, spare - spare / 2);
 }
 
 static void put_cpu(struct trace_text *text, unsigned int cpu)
 {
-	put_number(text->out, cpu, text->cpu_width + 1, ' ');
-	put(text->out, ") ");
+	append_number(text->out, cpu, text->cpu_width + 1, ' ');
+	append_text(text->out, ") ");
 }
 
 static void put_task_change(struct trace_text *text, const struct line *line)
@@ -169,14 +131,14 @@ static void put_task_change(struct trace_text *text, const struct line *line)
 	if (seen->known && seen->tid == line->tid)
 		return;
 	if (seen->known) {
-		put(text->out, rule);
+		append_text(text->out, rule);
 		put_cpu(text, line->cpu);
 		put_centred_task(text->out, seen->name, seen->tid);
-		put(text->out, " => ");
+		append_text(text->out, " => ");
 		put_centred_task(text->out, task_of(line), line->tid);
-		put(text->out, "\n");
-		put(text->out, rule);
-		put(text->out, "\n");
+		append_text(text->out, "\n");
+		append_text(text->out, rule);
+		append_text(text->out, "\n");
 	}
 	seen->known = true;
 	seen->tid = line->tid;
@@ -185,18 +147,18 @@ static void put_task_change(struct trace_text *text, const struct line *line)
 
 static void put_result(GString *out, const struct line *line, const struct spec *spec)
 {
-	put(out, " ret=");
+	append_text(out, " ret=");
 	if (spec->retval_hex || !line->result_text)
 		g_string_append_printf(out, "0x%" PRIx64, line->result);
 	else
 		put_outside_text(out, line->result_text);
 	if (spec->errors && line->marks & MARK_ERROR_ORIGIN)
-		put(out, " <== origin of the error");
+		append_text(out, " <== origin of the error");
 	else if (spec->errors && line->marks & MARK_FAILED && !(line->marks & MARK_ERROR_CHAIN))
-		put(out, " (handled)");
+		append_text(out, " (handled)");
 }
 
-void trace_text_append_call(GString *out, const struct line *line, const struct spec *spec)
+static void put_call(GString *out, const struct line *line, const struct spec *spec)
 {
 	bool results = spec->retval || spec->retval_hex || spec->errors;
 	bool result = results && line->marks & MARK_RESULT;
@@ -204,28 +166,28 @@ void trace_text_append_call(GString *out, const struct line *line, const struct 
 	bool tail = line->kind == LINE_EXIT && line->function && (spec->tail || results);
 
 	if (line->kind == LINE_EXIT) {
-		put(out, "}");
+		append_text(out, "}");
 	} else {
 		put_outside_text(out, line->function ? line->function : "?");
-		put(out, "(");
+		append_text(out, "(");
 		if (spec->args && line->text)
 			put_outside_text(out, line->text);
-		put(out, line->kind == LINE_LEAF ? ");" : ") {");
+		append_text(out, line->kind == LINE_LEAF ? ");" : ") {");
 	}
 	if (!result && !caller && !tail)
 		return;
-	put(out, " /*");
+	append_text(out, " /*");
 	if (tail) {
-		put(out, " ");
+		append_text(out, " ");
 		put_outside_text(out, line->function);
 	}
 	if (caller) {
-		put(out, " <-");
+		append_text(out, " <-");
 		put_outside_text(out, line->caller);
 	}
 	if (result)
 		put_result(out, line, spec);
-	put(out, " */");
+	append_text(out, " */");
 }
 
 static void write_graph_line(struct trace_text *text, const struct line *line)
@@ -235,28 +197,28 @@ static void write_graph_line(struct trace_text *text, const struct line *line)
 	put_task_change(text, line);
 	if (text->spec->verbose) {
 		put_time(out, line->time);
-		put(out, " |  ");
+		append_text(out, " |  ");
 	}
 	put_cpu(text, line->cpu);
 	if (text->spec->verbose) {
 		put_centred_task(out, task_of(line), line->tid);
-		put(out, " |  ");
+		append_text(out, " |  ");
 		put_flags(out, line);
-		put(out, " | ");
+		append_text(out, " | ");
 	}
 	if (line->kind == LINE_EXIT || line->kind == LINE_LEAF)
 		put_duration(out, line->duration);
 	else
-		put(out, "              |  ");
-	pad(out, 2 * line->depth);
+		append_text(out, "              |  ");
+	append_spaces(out, 2 * line->depth);
 	if (line->kind == LINE_EVENT) {
-		put(out, "/* ");
+		append_text(out, "/* ");
 		put_outside_text(out, line->text);
-		put(out, " */");
+		append_text(out, " */");
 	} else {
-		trace_text_append_call(out, line, text->spec);
+		put_call(out, line, text->spec);
 	}
-	put(out, "\n");
+	append_text(out, "\n");
 }
 
 static void write_function_line(struct trace_text *text, const struct line *line)
@@ -267,26 +229,26 @@ static void write_function_line(struct trace_text *text, const struct line *line
 	g_string_append_printf(out, "%16s-%-7d [%03u] ", task, line->tid, line->cpu);
 	if (text->spec->irq_info) {
 		put_flags(out, line);
-		put(out, " ");
+		append_text(out, " ");
 	}
 	put_time(out, line->time);
-	put(out, ": ");
+	append_text(out, ": ");
 	if (line->kind == LINE_STACK) {
 		g_auto(GStrv) frames = g_strsplit(line->text, "\n", -1);
 
-		put(out, "<stack trace>");
+		append_text(out, "<stack trace>");
 		for (char **frame = frames; *frame && **frame; frame++) {
-			put(out, "\n => ");
+			append_text(out, "\n => ");
 			put_outside_text(out, *frame);
 		}
 	} else {
 		put_outside_text(out, line->kind == LINE_EVENT ? line->text : line->function);
 		if (line->caller) {
-			put(out, " <-");
+			append_text(out, " <-");
 			put_outside_text(out, line->caller);
 		}
 	}
-	put(out, "\n");
+	append_text(out, "\n");
 }
 
 static void write_header(struct trace_text *text)
@@ -295,27 +257,66 @@ static void write_header(struct trace_text *text)
 
 	text->begun = true;
 	if (text->spec->tracer == TRACER_GRAPH) {
-		put(out, "# tracer: function_graph\n#\n");
+		append_text(out, "# tracer: function_graph\n#\n");
 		if (!text->spec->verbose)
-			put(out, "# CPU  DURATION                  FUNCTION CALLS\n"
-				 "# |     |   |                     |   |   |   |\n");
+			append_text(out, "# CPU  DURATION                  FUNCTION CALLS\n"
+					 "# |     |   |                     |   |   |   |\n");
 		return;
 	}
 	g_string_append_printf(
 		out, "# tracer: function\n#\n# entries-in-buffer/entries-written: 0/0   #P:%u\n#\n",
 		text->cpus);
 	if (text->spec->irq_info)
-		put(out, "#                                _-----=> irqs-off/BH-disabled\n"
-			 "#                               / _----=> need-resched\n"
-			 "#                              | / _---=> hardirq/softirq\n"
-			 "#                              || / _--=> preempt-depth\n"
-			 "#                              ||| / _-=> migrate-disable\n"
-			 "#                              |||| /     delay\n"
-			 "#           TASK-PID     CPU#  |||||  TIMESTAMP  FUNCTION\n"
-			 "#              | |         |   |||||     |         |\n");
+		append_text(out, "#                                _-----=> irqs-off/BH-disabled\n"
+				 "#                               / _----=> need-resched\n"
+				 "#                              | / _---=> hardirq/softirq\n"
+				 "#                              || / _--=> preempt-depth\n"
+				 "#                              ||| / _-=> migrate-disable\n"
+				 "#                              |||| /     delay\n"
+				 "#           TASK-PID     CPU#  |||||  TIMESTAMP  FUNCTION\n"
+				 "#              | |         |   |||||     |         |\n");
 	else
-		put(out, "#           TASK-PID     CPU#     TIMESTAMP  FUNCTION\n"
-			 "#              | |         |         |         |\n");
+		append_text(out, "#           TASK-PID     CPU#     TIMESTAMP  FUNCTION\n"
+				 "#              | |         |         |         |\n");
+}
+
+static void stream_line(void *data, const struct line *line)
+{
+	struct trace_text *text = data;
+
+	if (line->kind == LINE_SWITCH)
+		return;
+	if (!text->begun)
+		write_header(text);
+	if (line->kind == LINE_LOSS && line->duration)
+		g_string_append_printf(text->out, "CPU:%u [LOST %" PRIu64 " EVENTS]\n", line->cpu,
+				       line->duration);
+	else if (line->kind == LINE_LOSS)
+		g_string_append_printf(text->out, "CPU:%u [LOST EVENTS]\n", line->cpu);
+	else if (line->kind == LINE_FUNCTION || line->kind == LINE_STACK ||
+		 (line->kind == LINE_EVENT && text->spec->tracer == TRACER_FUNCTION))
+		write_function_line(text, line);
+	else
+		write_graph_line(text, line);
+}
+
+static void stream_end(void *data)
+{
+	struct trace_text *text = data;
+
+	g_array_unref(text->tasks);
+	spec_free(text->spec);
+	g_free(text);
+}
+
+const struct stream_ops trace_text_stream = { stream_begin, stream_line, stream_end };
+
+struct trace_text *trace_text_new(FILE *file, const struct spec *spec)
+{
+	struct trace_text *text = stream_begin(g_string_sized_new(BUFFER_SIZE), spec);
+
+	text->file = file;
+	return text;
 }
 
 static bool flush(void *data)
@@ -334,20 +335,7 @@ static void write_line(void *data, const struct line *line)
 {
 	struct trace_text *text = data;
 
-	if (text->failure || line->kind == LINE_SWITCH)
-		return;
-	if (!text->begun)
-		write_header(text);
-	if (line->kind == LINE_LOSS && line->duration)
-		g_string_append_printf(text->out, "CPU:%u [LOST %" PRIu64 " EVENTS]\n", line->cpu,
-				       line->duration);
-	else if (line->kind == LINE_LOSS)
-		g_string_append_printf(text->out, "CPU:%u [LOST EVENTS]\n", line->cpu);
-	else if (line->kind == LINE_FUNCTION || line->kind == LINE_STACK ||
-		 (line->kind == LINE_EVENT && text->spec->tracer == TRACER_FUNCTION))
-		write_function_line(text, line);
-	else
-		write_graph_line(text, line);
+	stream_line(text, line);
 	if (text->out->len > BUFFER_SIZE - 1024)
 		flush(text);
 }
@@ -364,9 +352,7 @@ bool trace_text_finish(struct trace_text *text, GError **error)
 	flush(text);
 	failure = text->failure;
 	g_string_free(text->out, true);
-	g_array_unref(text->tasks);
-	spec_free(text->spec);
-	g_free(text);
+	stream_end(text);
 	if (failure && failure != EPIPE)
 		return fail(error, ERROR_FAILED, _("cannot write the trace: %s"),
 			    g_strerror(failure));

@@ -11,6 +11,3 @@ struct trace_text *trace_text_new(FILE *file, const struct spec *spec); /* copie
 struct line_sink trace_text_sink(struct trace_text *text);
 /* Flushes and frees. A reader that has gone away is no error. */
 bool trace_text_finish(struct trace_text *text, GError **error);
-
-/* The part of an entry, exit or leaf that follows the indent, such as "f(a=1) {". */
-void trace_text_append_call(GString *out, const struct line *line, const struct spec *spec);

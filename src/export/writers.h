@@ -12,7 +12,7 @@ bool trace_event_write(GString *out, const struct snapshot *snapshot, GError **e
 bool html_write(GString *out, const struct snapshot *snapshot, GError **error);
 bool metrics_write(GString *out, const struct snapshot *snapshot, GError **error);
 
-extern const struct stream_ops perf_text_stream, trace_event_stream;
+extern const struct stream_ops trace_text_stream, trace_event_stream;
 
 /* The flame graph of the HTML page. */
 void html_flame_write(GString *out, const struct graph *graph);

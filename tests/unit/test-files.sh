@@ -135,6 +135,18 @@ test_html() {
 	want "images" "$(sed 's/title="[^"]*"//' dom | grep -c '<img')" 0
 }
 
+test_lines_come_out_at_once() {
+	# shellcheck disable=SC2094 # it watches the output on purpose
+	{
+		cat "$trace"
+		for _ in {1..100}; do
+			grep -qs path_openat out && touch seen && break
+			sleep 0.1
+		done
+	} | fntop trace -i - --format text -o - >out 2>err
+	[ -f seen ] || fail "no line came out before the input ended"
+}
+
 test_closed_pipe() {
 	{ fntop -i "$hostile" -o - 2>err; echo $? >status; } | true
 	want "exit status" "$(cat status)" 0
