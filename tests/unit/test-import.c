@@ -265,7 +265,7 @@ static void test_filters_on_sums(void)
 					     "notrace-funcs=schedule",
 					     "nograph-funcs=irq",
 					     "graph-funcs=read depth=2",
-					     "graph-funcs=read trace-funcs=lock" };
+					     "graph-funcs=read trace-funcs=schedule" };
 	g_autoptr(snapshot_t) whole = import(busy, -1, "", NULL);
 	g_autoptr(GString) saved = g_string_new(NULL);
 
