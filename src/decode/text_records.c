@@ -1,10 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "decode/text_records.h"
 
+#include "model/value.h"
+
 #define BATCH 256
 #define TASK_NAME_SIZE 16
 #define STACK_MAX_BYTES 16384
-#define MAX_ERRNO 4095
 
 enum { INTERRUPT_NONE = -1, INTERRUPT_ANNOUNCED = -2 };
 
@@ -173,12 +174,11 @@ static void describe(struct text_records *records, struct record *record,
 static void add_result(struct text_records *records, struct record *record, struct span result)
 {
 	struct record_detail *detail = add_detail(records, record);
-	int64_t value;
 
 	detail->result_text = keep(records, result);
 	detail->result = g_ascii_strtoull(detail->result_text, NULL, 0);
-	value = detail->result >> 32 ? (int64_t)detail->result : (int32_t)detail->result;
-	detail->marks = MARK_RESULT | (value < 0 && value >= -MAX_ERRNO ? MARK_FAILED : 0);
+	detail->marks =
+		MARK_RESULT | (value_errno(&value_unknown, detail->result) ? MARK_FAILED : 0);
 }
 
 /*

@@ -106,7 +106,8 @@ void keeper_free(struct keeper *keeper)
 	g_free(keeper);
 }
 
-uint64_t keeper_bar(const struct keeper *keeper)
+/* The duration that a call must pass to be among the slowest. */
+static uint64_t keeper_bar(const struct keeper *keeper)
 {
 	if (keeper->slowest->len < KEEPER_SLOWEST)
 		return 0;

@@ -86,7 +86,5 @@ void keeper_free(struct keeper *keeper);
 /* Whether such a call would be kept: ask before paying to build one. */
 bool keeper_wants(const struct keeper *keeper, uint64_t duration, bool failed);
 void keeper_offer(struct keeper *keeper, struct call *call); /* takes its own reference */
-/* The duration that a call must pass to be among the slowest. */
-uint64_t keeper_bar(const struct keeper *keeper);
 /* Adds a reference to each kept call to `calls`, slowest first. */
 void keeper_list(const struct keeper *keeper, GPtrArray *calls);

@@ -4,8 +4,7 @@
 void detail_set_result(struct record_detail *detail, GString *text,
 		       const struct prototype *prototype, uint64_t raw)
 {
-	static const struct value_type unknown = { .kind = VALUE_UNKNOWN, .size = sizeof(raw) };
-	const struct value_type *type = prototype ? &prototype->result : &unknown;
+	const struct value_type *type = prototype ? &prototype->result : &value_unknown;
 
 	if (type->kind == VALUE_VOID) {
 		detail->marks = MARK_VOID;

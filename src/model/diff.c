@@ -141,6 +141,7 @@ static struct watch *watch_since(const struct snapshot *mark, const struct snaps
 static struct graph *graph_since(const struct snapshot *mark, const struct snapshot *now)
 {
 	g_autoptr(GArray) changes = diff_functions(mark, now);
+	g_autoptr(GHashTable) earlier = g_hash_table_new(g_str_hash, g_str_equal);
 	struct graph *since = graph_new();
 	bool continues =
 		mark->graph && same_beginning(mark, mark->graph->elapsed, now, now->graph->elapsed);
@@ -151,8 +152,6 @@ static struct graph *graph_since(const struct snapshot *mark, const struct snaps
 		continues &= change->new.count >= change->old.count && change->total >= 0;
 	}
 	since->elapsed = now->graph->elapsed - (continues ? mark->graph->elapsed : 0);
-	g_autoptr(GHashTable) earlier = g_hash_table_new(g_str_hash, g_str_equal);
-
 	for (unsigned int i = 0; continues && i < mark->graph->functions->len; i++) {
 		struct graph_function *function =
 			&g_array_index(mark->graph->functions, struct graph_function, i);

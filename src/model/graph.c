@@ -118,7 +118,8 @@ static uint32_t *merge_functions(struct graph *into, const struct graph *from)
 	return places;
 }
 
-void *graph_node_key(const struct graph_node *node)
+/* A key for g_direct_hash() that is equal for two nodes of one graph if their paths are. */
+static void *path_key(const struct graph_node *node)
 {
 	/* The multiplier is odd, so keys stay distinct, and their low half makes a good hash. */
 	uint64_t key = (uint64_t)node->parent << 32 | node->function << 1 | node->interrupt;
@@ -133,7 +134,7 @@ static void merge_nodes(struct graph *into, const struct graph *from, const uint
 	g_autofree uint32_t *places = g_new(uint32_t, from->nodes->len);
 
 	for (uint32_t i = 0; i < into->nodes->len; i++)
-		g_hash_table_insert(known, graph_node_key(node_at(into, i)), GUINT_TO_POINTER(i));
+		g_hash_table_insert(known, path_key(node_at(into, i)), GUINT_TO_POINTER(i));
 	for (uint32_t i = 0; i < from->nodes->len; i++) {
 		const struct graph_node *node = node_at(from, i);
 		struct graph_node path = {
@@ -143,10 +144,10 @@ static void merge_nodes(struct graph *into, const struct graph *from, const uint
 		};
 		void *place;
 
-		if (!g_hash_table_lookup_extended(known, graph_node_key(&path), NULL, &place)) {
+		if (!g_hash_table_lookup_extended(known, path_key(&path), NULL, &place)) {
 			place = GUINT_TO_POINTER(into->nodes->len);
 			g_array_append_val(into->nodes, path);
-			g_hash_table_insert(known, graph_node_key(&path), place);
+			g_hash_table_insert(known, path_key(&path), place);
 		}
 		places[i] = GPOINTER_TO_UINT(place);
 		tally_merge(&node_at(into, places[i])->tally, &node->tally);
@@ -173,14 +174,6 @@ static void merge_traces(struct graph *into, const struct graph *from)
 	into->trace = merged;
 }
 
-static int slowest_first(const void *a, const void *b)
-{
-	uint64_t first = (*(struct call *const *)a)->duration;
-	uint64_t second = (*(struct call *const *)b)->duration;
-
-	return (first < second) - (first > second);
-}
-
 void graph_merge(struct graph *into, const struct graph *from)
 {
 	g_autofree uint32_t *functions = merge_functions(into, from);
@@ -189,7 +182,7 @@ void graph_merge(struct graph *into, const struct graph *from)
 	merge_traces(into, from);
 	for (unsigned int i = 0; i < from->calls->len; i++)
 		g_ptr_array_add(into->calls, call_ref(from->calls->pdata[i]));
-	g_ptr_array_sort(into->calls, slowest_first);
+	g_ptr_array_sort(into->calls, call_compare);
 	into->elapsed = MAX(into->elapsed, from->elapsed);
 	into->subset |= from->subset;
 	health_merge(&into->health, &from->health);

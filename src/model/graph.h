@@ -58,8 +58,6 @@ void tally_merge(struct tally *into, const struct tally *from);
 void tally_merge_nested(struct tally *into, const struct tally *from);
 /* Adds the tally of each node to that of its function. */
 void graph_sum_nodes(struct graph *graph);
-/* A key for g_direct_hash() that is equal for two nodes of one graph if their paths are. */
-void *graph_node_key(const struct graph_node *node);
 
 /* Estimates of `total` and `self` without the tracer, from health.cost and health.floor. */
 uint64_t graph_net_total(const struct graph *graph, const struct tally *tally);

@@ -116,7 +116,8 @@ void meter_reset(struct meter *meter)
 	}
 }
 
-bool meter_covers(const char *pattern, const char *label)
+/* Whether the watch of a pattern counts a function. A glob leaves out pieces of functions. */
+static bool covers(const char *pattern, const char *label)
 {
 	const char *patterns[] = { pattern, NULL };
 
@@ -133,7 +134,7 @@ static const GArray *gauges_of(struct meter *meter, struct callee *callee)
 	for (unsigned int i = 0; i < meter->functions; i++) {
 		struct watch *watch = meter->gauges[i].watch;
 
-		if (!meter_covers(watch->name, callee->label))
+		if (!covers(watch->name, callee->label))
 			continue;
 		g_array_append_val(callee->watches, i);
 		list_add(&watch->members, callee->label);

@@ -14,8 +14,6 @@ void meter_free(struct meter *meter);
 void meter_reset(struct meter *meter);
 /* Whether it can break a watch down by this key. */
 bool meter_has_key(const char *key);
-/* Whether the watch of a pattern counts a function. A glob leaves out pieces of functions. */
-bool meter_covers(const char *pattern, const char *label);
 
 void meter_add_call(struct meter *meter, struct callee *callee, const struct thread *thread,
 		    const struct record *exit, uint64_t origin);

@@ -8,6 +8,8 @@
 #define FIRST_PRIVATE_ERRNO 512
 #define LARGEST_DECIMAL 0xffffff /* larger unsigned values are mostly masks and addresses */
 
+const struct value_type value_unknown = { .kind = VALUE_UNKNOWN, .size = sizeof(uint64_t) };
+
 static void type_clear(struct value_type *type)
 {
 	g_free(type->pointee);
@@ -26,7 +28,8 @@ void prototype_free(struct prototype *prototype)
 	g_free(prototype);
 }
 
-uint64_t value_narrow(const struct value_type *type, uint64_t raw)
+/* Cuts a register to the type's size, and extends its sign. */
+static uint64_t narrow(const struct value_type *type, uint64_t raw)
 {
 	unsigned int spare = type->size && type->size < 8 ? 64 - 8 * type->size : 0;
 
@@ -37,7 +40,7 @@ uint64_t value_narrow(const struct value_type *type, uint64_t raw)
 
 int value_errno(const struct value_type *type, uint64_t raw)
 {
-	int64_t value = value_narrow(type, raw);
+	int64_t value = narrow(type, raw);
 
 	if (type->kind == VALUE_VOID || type->kind == VALUE_ENUM)
 		return 0;
@@ -81,7 +84,7 @@ const char *value_errno_name(int code)
 
 void value_append(GString *out, const struct value_type *type, uint64_t raw)
 {
-	uint64_t value = value_narrow(type, raw);
+	uint64_t value = narrow(type, raw);
 	const char *name;
 
 	if (type->kind == VALUE_BOOL)

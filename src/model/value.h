@@ -23,6 +23,8 @@ struct value_type {
 	GHashTable *names; /* of an enum: GINT_TO_POINTER(value) to its name */
 };
 
+extern const struct value_type value_unknown; /* a whole register */
+
 struct parameter {
 	char *name;
 	struct value_type type;
@@ -36,8 +38,6 @@ struct prototype {
 
 void prototype_free(struct prototype *prototype);
 
-/* Cuts a register to the type's size, and extends its sign. */
-uint64_t value_narrow(const struct value_type *type, uint64_t raw);
 /* The negative errno that a result carries, or 0. */
 int value_errno(const struct value_type *type, uint64_t raw);
 /* "ENOENT" for -2, the kernel's private codes too; NULL if there is no name. */

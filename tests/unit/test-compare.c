@@ -75,31 +75,29 @@ static void test_order(void)
 					   text->str, 0, 0));
 }
 
-static void test_since(void)
+/* A mark at 10 s, and a run of `seconds` whose totals have counted for `counted`. */
+static void assert_since(uint64_t seconds, uint64_t counted, const char *changes)
 {
 	g_autoptr(snapshot_t) mark = run_of("a", 1, 10);
-	g_autoptr(snapshot_t) later = run_of("a", 1, 15);
+	g_autoptr(snapshot_t) later = run_of("a", 1, seconds);
 	g_autoptr(snapshot_t) since = NULL;
 
 	add_calls(mark, "f", 10, 100);
-	add_calls(later, "f", 25, 100);
+	add_calls(later, "f", 25, 100)->elapsed = later->graph->elapsed = counted * NS_PER_S;
 	since = diff_since(mark, later);
-	assert_changes(diff_watches(mark, since), "f 500 0;");
-	assert_changes(diff_functions(mark, since), "f 500 0;");
+	assert_changes(diff_watches(mark, since), changes);
+	assert_changes(diff_functions(mark, since), changes);
+}
+
+static void test_since(void)
+{
+	assert_since(15, 15, "f 500 0;");
 }
 
 /* Totals that have restarted do not hold the mark, even once they have outgrown it. */
 static void test_since_restart(void)
 {
-	g_autoptr(snapshot_t) mark = run_of("a", 1, 10);
-	g_autoptr(snapshot_t) later = run_of("a", 1, 40);
-	g_autoptr(snapshot_t) since = NULL;
-
-	add_calls(mark, "f", 10, 100);
-	add_calls(later, "f", 25, 100)->elapsed = later->graph->elapsed = 29 * NS_PER_S;
-	since = diff_since(mark, later);
-	assert_changes(diff_watches(mark, since), "f 1500 0;");
-	assert_changes(diff_functions(mark, since), "f 1500 0;");
+	assert_since(40, 29, "f 1500 0;");
 }
 
 static void test_merge_machines(void)
