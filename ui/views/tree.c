@@ -67,22 +67,27 @@ void tree_longest(struct ui *ui)
 
 const struct view tree_view = { UI_PROFILE, SORT_NONE, tree_build, draw_tree, profile_back };
 
-static bool is_recursive(const struct graph *graph, const struct graph_node *node)
-{
-	for (uint32_t i = node->parent; i != NODE_NONE; i = node_at(graph, i)->parent)
-		if (node_at(graph, i)->function == node->function)
-			return true;
-	return false;
-}
-
 /* The calls of one node, on their way up through their callers. */
 struct climb {
 	const struct graph_node *callee, *at;
-	bool nested;
+	bool nested; /* in another call of the same function */
+	uint32_t steps;
 };
 
+static struct climb climb_from(const struct graph *graph, const struct graph_node *node)
+{
+	struct climb climb = { node, node, .steps = 1 };
+
+	for (uint32_t i = node->parent; i != NODE_NONE; i = node_at(graph, i)->parent) {
+		climb.nested |= node_at(graph, i)->function == node->function;
+		climb.steps++;
+	}
+	return climb;
+}
+
 struct callers {
-	struct sheet *sheet;
+	struct row *rows; /* with room for every step */
+	uint32_t count;
 	const struct graph *graph;
 	const uint64_t *ids;
 	GPtrArray *tallies;
@@ -122,18 +127,16 @@ struct party {
 /* Adds the row of the function at which a party stands, and returns those who go on from there. */
 static struct party add_caller(struct callers *callers, struct party party)
 {
-	struct sheet *sheet = callers->sheet;
 	const struct tally *tally = sum_climbs(callers, party.climbs, party.count);
 	uint32_t function = party.climbs->at->function;
-	uint64_t below = party.row == ROW_NONE ? 0 : sheet_row(sheet, party.row)->id;
-	struct row *row = sheet_add(sheet, row_id_below(below, callers->ids[function]),
-				    function_name(callers->graph, function), tally);
-	struct party rest = { party.climbs, 0, sheet->rows->len - 1 };
+	uint64_t below = party.row == ROW_NONE ? 0 : callers->rows[party.row].id;
+	struct party rest = { party.climbs, 0, callers->count++ };
 
 	if (party.row == ROW_NONE)
 		callers->weighty = OPEN_SHARE * tally->sum;
-	row->parent = party.row;
-	row->open = tally->sum >= callers->weighty;
+	callers->rows[rest.row] = (struct row){ row_id_below(below, callers->ids[function]),
+						function_name(callers->graph, function), tally,
+						party.row, tally->sum >= callers->weighty };
 	for (size_t i = 0; i < party.count; i++) {
 		struct climb climb = party.climbs[i];
 
@@ -169,24 +172,37 @@ static void add_callers(struct callers *callers, GArray *climbs)
 	}
 }
 
+static void find_callers(struct ui *ui, struct sheet *sheet, const struct graph *graph)
+{
+	g_autoptr(GArray) climbs = g_array_new(FALSE, FALSE, sizeof(struct climb));
+	g_autofree uint64_t *ids = function_ids(graph);
+	struct callers callers = { .graph = graph, ids, ui->profile.tallies };
+	uint64_t callee = row_id(0, ui->profile.callee);
+	uint32_t steps = 0;
+
+	for (uint32_t i = 0; i < graph->nodes->len; i++) {
+		struct climb climb;
+
+		if (ids[node_at(graph, i)->function] != callee)
+			continue;
+		climb = climb_from(graph, node_at(graph, i));
+		steps += climb.steps;
+		g_array_append_val(climbs, climb);
+	}
+	if (!steps)
+		return;
+	callers.rows = sheet_resize(sheet, steps);
+	add_callers(&callers, climbs);
+	sheet_resize(sheet, callers.count);
+}
+
 static void build_callers(struct ui *ui, struct sheet *sheet)
 {
 	const struct graph *graph = profile_begin(ui, sheet, &tally_ops);
-	g_autoptr(GArray) climbs = g_array_new(FALSE, FALSE, sizeof(struct climb));
-	g_autofree uint64_t *ids = graph ? function_ids(graph) : NULL;
-	uint64_t callee = row_id(0, ui->profile.callee);
 
 	g_ptr_array_set_size(ui->profile.tallies, 0);
-	for (uint32_t i = 0; graph && i < graph->nodes->len; i++) {
-		const struct graph_node *node = node_at(graph, i);
-
-		if (ids[node->function] == callee)
-			g_array_append_vals(
-				climbs, &(struct climb){ node, node, is_recursive(graph, node) },
-				1);
-	}
-	if (graph && climbs->len)
-		add_callers(&(struct callers){ sheet, graph, ids, ui->profile.tallies }, climbs);
+	if (graph)
+		find_callers(ui, sheet, graph);
 	sheet_arrange(sheet);
 }
 
