@@ -14,7 +14,6 @@
  *   exit STATUS     until the program has ended so; 128 + N for a signal
  *   print           print the screen
  *   lap LABEL       print the microseconds from the last key, or the start, to the last `wait`
- *   first LABEL     the same, but to the moment at which the screen first matched, not to its pause
  *
  * Each line has $PATIENCE seconds, by default 60.
  */
@@ -41,8 +40,7 @@ struct session {
 	bool alternate, hidden_cursor, mouse;
 	bool silent; /* nothing has the terminal open any more */
 	int budget;
-	int64_t acted, heard, matched, first_matched, deadline;
-	const GRegex *awaited; /* until it has matched */
+	int64_t acted, heard, matched, deadline;
 	const char *line;
 };
 
@@ -89,13 +87,6 @@ static G_NORETURN void give_up(struct session *session, const char *reason)
 	errx(1, "%s: %s", session->line, reason);
 }
 
-static bool shows(const struct session *session, const GRegex *regex)
-{
-	g_autofree char *text = screen_text(session);
-
-	return g_regex_match(regex, text, 0, NULL);
-}
-
 /* Takes in what the program draws until it pauses, so that no half-drawn screen is judged. */
 static void pump(struct session *session)
 {
@@ -116,10 +107,6 @@ static void pump(struct session *session)
 			give_up(session, "the output cannot be kept");
 		vterm_input_write(session->term, bytes, length);
 		session->heard = g_get_monotonic_time();
-		if (session->awaited && shows(session, session->awaited)) {
-			session->first_matched = session->heard;
-			session->awaited = NULL;
-		}
 	}
 }
 
@@ -164,11 +151,11 @@ static void await_match(struct session *session, const char *pattern, bool wante
 {
 	g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_MULTILINE, 0, NULL);
 
-	session->awaited = wanted ? regex : NULL;
 	while (regex) {
-		if (shows(session, regex) == wanted) {
+		g_autofree char *text = screen_text(session);
+
+		if (g_regex_match(regex, text, 0, NULL) == wanted) {
 			session->matched = session->heard;
-			session->awaited = NULL;
 			return;
 		}
 		if (session->silent)
@@ -284,22 +271,23 @@ static void lap(struct session *session, const char *label)
 	printf("%s\t%" G_GINT64_FORMAT "\n", label, session->matched - session->acted);
 }
 
-static void first_lap(struct session *session, const char *label)
-{
-	printf("%s\t%" G_GINT64_FORMAT "\n", label, session->first_matched - session->acted);
-}
-
 static const struct {
 	const char *name;
 	void (*run)(struct session *session, const char *argument);
 } commands[] = {
-	{ "keys", keys },	{ "type", type },
-	{ "click", click },	{ "budget", budget },
-	{ "wait", await_text }, { "gone", await_absence },
-	{ "run", run },		{ "resize", resize },
-	{ "hangup", hang_up },	{ "exit", await_exit },
-	{ "print", print },	{ "lap", lap },
-	{ "first", first_lap }, { "restored", await_restored },
+	{ "keys", keys },
+	{ "type", type },
+	{ "click", click },
+	{ "budget", budget },
+	{ "wait", await_text },
+	{ "gone", await_absence },
+	{ "run", run },
+	{ "resize", resize },
+	{ "hangup", hang_up },
+	{ "exit", await_exit },
+	{ "print", print },
+	{ "lap", lap },
+	{ "restored", await_restored },
 };
 
 static int note_property(VTermProp property, VTermValue *value, void *data)
