@@ -95,8 +95,8 @@ struct terminal *terminal_open(struct ui *ui, GError **error)
 		return NULL;
 	terminal = (struct terminal *)g_source_new((GSourceFuncs *)&painting, sizeof(*terminal));
 	/*
-	 * Readers of the kernel's buffers take this rank, and keys must not queue behind them. Threads
-	 * that start later do long work, and must not inherit it.
+	 * Keys must not queue behind the readers of the kernel's buffers, which stay a little below this
+	 * rank. Threads that start later do long work, and must not inherit it.
 	 */
 	sched_setscheduler(0, sched_getscheduler(0) | SCHED_RESET_ON_FORK,
 			   &(struct sched_param){ 0 });
