@@ -1,15 +1,17 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
+#include <stdatomic.h>
+
 #include "collect/importer.h"
 #include "decode/snapshot_json.h"
 #include "model/merge.h"
 
-#define WAIT_US 10000
+#define WAIT_US 500
 
 /* Parsing cannot be done a slice at a time, so a thread does it, which nobody has to wait for. */
 struct parse {
 	GString *text;
 	struct spec *spec;
-	GAsyncQueue *done; /* gets a token once the next two are set */
+	atomic_bool done; /* the next two are set */
 	struct snapshot *snapshot;
 	GError *error;
 };
@@ -24,7 +26,6 @@ static void parse_clear(void *data)
 	struct parse *parse = data;
 
 	spec_free(parse->spec);
-	g_async_queue_unref(parse->done);
 	snapshot_unref(parse->snapshot);
 	g_clear_error(&parse->error);
 }
@@ -38,7 +39,7 @@ static void *parse_run(void *data)
 	g_string_free(parse->text, TRUE);
 	parse->snapshot = saved ? snapshot_select(saved, parse->spec, &parse->error) : NULL;
 	snapshot_unref(saved);
-	g_async_queue_push(parse->done, parse);
+	parse->done = true;
 	g_atomic_rc_box_release_full(parse, parse_clear);
 	return NULL;
 }
@@ -49,7 +50,6 @@ static struct parse *parse_start(struct import *import)
 
 	parse->text = g_steal_pointer(&import->buffer);
 	parse->spec = spec_copy(import->spec);
-	parse->done = g_async_queue_new();
 	g_thread_unref(g_thread_new("fntop-parse", parse_run, g_atomic_rc_box_acquire(parse)));
 	return parse;
 }
@@ -82,8 +82,10 @@ static bool step_snapshot(void *data, GError **error)
 	}
 	if (!parse)
 		parse = state->parse = parse_start(import);
-	if (!g_async_queue_timeout_pop(parse->done, WAIT_US))
+	if (!parse->done) {
+		g_usleep(WAIT_US);
 		return true;
+	}
 	if (!parse->snapshot) {
 		g_propagate_error(error, g_steal_pointer(&parse->error));
 		return false;
