@@ -336,7 +336,8 @@ struct source *bpf_graph_open(const struct source_request *request, bool roots_o
 	graph->others = g_ptr_array_new();
 	graph->health.reason = g_strdup(reason);
 	graph->selection = selection_of_graph(request->kernel, request->spec, error);
-	graph->lookup = graph->selection ? lookup_new(request->kernel, request->spec, error) : NULL;
+	graph->lookup =
+		graph->selection ? lookup_new(request->kernel, request->spec, NULL, error) : NULL;
 	if (graph->lookup && !roots_only) {
 		/* The roots lead the list. */
 		for (unsigned int i = graph->selection->roots->len;

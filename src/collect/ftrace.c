@@ -153,7 +153,8 @@ static bool start(struct ftrace *ftrace, GStrv functions, GError **error)
 
 	if (ftrace->selection) {
 		setup->selection = ftrace->selection;
-		setup->lookup = lookup_new(setup->kernel, setup->spec, error);
+		setup->lookup =
+			lookup_new(setup->kernel, setup->spec, ftrace->selection->functions, error);
 		if (!setup->lookup)
 			return false;
 		assembly.labeller = lookup_labeller(setup->lookup);

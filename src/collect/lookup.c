@@ -17,18 +17,23 @@ static void free_prototype(void *prototype)
 		prototype_free(prototype);
 }
 
-struct lookup *lookup_new(struct kernel *kernel, const struct spec *spec, GError **error)
+struct lookup *lookup_new(struct kernel *kernel, const struct spec *spec,
+			  const struct functions *traced, GError **error)
 {
-	g_autoptr(symbols_t) symbols = kernel_symbols(kernel, error);
+	bool values = spec->args || spec->retval || spec->retval_hex || spec->errors;
+	bool only_names = traced && !values && !spec->retaddr && spec->tracer == TRACER_GRAPH;
+	g_autoptr(symbols_t) symbols = only_names ? functions_symbols(traced) : NULL;
 	struct lookup *lookup;
 
+	if (!symbols)
+		symbols = kernel_symbols(kernel, error);
 	if (!symbols || !symbols_need_addresses(symbols, error))
 		return NULL;
 	lookup = g_new0(struct lookup, 1);
 	lookup->kernel = kernel;
 	lookup->symbols = g_steal_pointer(&symbols);
 	/* Reading BTF at the first record would hold up the reader. */
-	if (spec->args || spec->retval || spec->retval_hex || spec->errors)
+	if (values)
 		lookup->types = kernel_types(kernel, NULL);
 	lookup->prototypes = g_hash_table_new_full(NULL, NULL, NULL, free_prototype);
 	for (size_t i = 0; i < G_N_ELEMENTS(lookup->places); i++)

@@ -6,8 +6,12 @@
 #include "kernel/kernel.h"
 
 typedef struct lookup lookup_t;
-/* Fails if the kernel hides its addresses. It has prototypes if the spec shows values. */
-struct lookup *lookup_new(struct kernel *kernel, const struct spec *spec, GError **error);
+/*
+ * Fails if the kernel hides its addresses. It has prototypes if the spec shows values. Pass
+ * `traced` if the records will be ftrace's, which may spare it the reading of all symbols.
+ */
+struct lookup *lookup_new(struct kernel *kernel, const struct spec *spec,
+			  const struct functions *traced, GError **error);
 void lookup_free(struct lookup *lookup);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(lookup_t, lookup_free)
 

@@ -4,24 +4,25 @@
 #include <errno.h>
 #include <string.h>
 
+#include "kernel/control.h"
 #include "kernel/kernel.h"
 #include "model/pattern.h"
 #include "model/text.h"
 
-static void add(struct functions *functions, const char *name, const char *module, uint32_t line)
-{
-	struct function function = {
-		.name = g_string_chunk_insert(functions->strings, name),
-		.module = module ? g_string_chunk_insert_const(functions->strings, module) : NULL,
-		.line = line,
-	};
+#define LIST "available_filter_functions"
 
+static void add(struct functions *functions, struct function function)
+{
+	function.name = g_string_chunk_insert(functions->strings, function.name);
+	if (function.module)
+		function.module = g_string_chunk_insert_const(functions->strings, function.module);
 	g_array_append_val(functions->all, function);
 }
 
 static bool read_traceable(struct functions *functions, const char *tracefs, GError **error)
 {
-	g_autofree char *path = g_build_filename(tracefs, "available_filter_functions", NULL);
+	bool has_hooks = control_exists(tracefs, LIST "_addrs");
+	g_autofree char *path = g_build_filename(tracefs, has_hooks ? LIST "_addrs" : LIST, NULL);
 	g_autofree char *text = NULL;
 	g_autoptr(GError) cause = NULL;
 	uint32_t number = 0;
@@ -38,12 +39,14 @@ static bool read_traceable(struct functions *functions, const char *tracefs, GEr
 			_("this kernel cannot trace functions; it must be built with CONFIG_DYNAMIC_FTRACE"));
 	}
 	for (char *rest = text; rest && *rest;) {
-		char *name = strsep(&rest, "\n"), *module = label_split(name);
+		char *name = strsep(&rest, "\n");
+		uint64_t hook = has_hooks ? strtoull(strsep(&name, " "), NULL, 16) : 0;
+		const char *module = name ? label_split(name) : NULL;
 
 		number++;
 		/* A weak function that was replaced keeps its line, under this name. */
-		if (!g_str_has_prefix(name, "__ftrace_invalid_address__"))
-			add(functions, name, module, number);
+		if (name && !g_str_has_prefix(name, "__ftrace_invalid_address__"))
+			add(functions, (struct function){ name, module, hook, number });
 	}
 	return true;
 }
@@ -55,7 +58,7 @@ static bool read_symbols(struct functions *functions, GError **error)
 	for (unsigned int i = 0; symbols && i < symbols->all->len; i++) {
 		const struct symbol *symbol = &g_array_index(symbols->all, struct symbol, i);
 
-		add(functions, symbol->name, symbol->module, 0);
+		add(functions, (struct function){ symbol->name, symbol->module });
 	}
 	return symbols;
 }
@@ -124,6 +127,16 @@ void functions_unref(struct functions *functions)
 {
 	if (functions)
 		g_atomic_rc_box_release_full(functions, functions_clear);
+}
+
+struct symbols *functions_symbols(const struct functions *functions)
+{
+	const struct function *all = (const struct function *)functions->all->data;
+	struct symbols *symbols = functions->all->len && all->hook ? symbols_new() : NULL;
+
+	for (unsigned int i = 0; symbols && i < functions->all->len; i++)
+		symbols_add(symbols, (struct symbol){ all[i].hook, all[i].name, all[i].module });
+	return symbols ? symbols_sort(symbols) : NULL;
 }
 
 static void explain_absence(const struct functions *functions, const char *pattern, GError **error)

@@ -2,7 +2,7 @@
 /* The kernel functions that can be traced, and those that must not be. */
 #pragma once
 
-#include "model/error.h"
+#include "kernel/symbols.h"
 
 #ifdef __x86_64__
 #define SYSCALL_PREFIX "__x64_sys_"
@@ -13,6 +13,7 @@
 struct function {
 	const char *name;
 	const char *module; /* NULL if built in */
+	uint64_t hook; /* the address by which ftrace names it; 0 where tracefs does not tell */
 	uint32_t line; /* in available_filter_functions, from 1; 0 without tracefs */
 	bool ambiguous; /* another function has the same name */
 	struct function *relative; /* the next whose name is the same up to a dot */
@@ -30,6 +31,9 @@ struct functions *functions_load(const char *tracefs, GError **error);
 struct functions *functions_ref(struct functions *functions);
 void functions_unref(struct functions *functions);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(functions_t, functions_unref)
+
+/* Symbols that name the hooks and nothing else, at a small part of the cost of all; or NULL. */
+struct symbols *functions_symbols(const struct functions *functions);
 
 /* Pointers into `all`; see model/pattern.h. No match is an error, with near names. */
 GPtrArray *functions_match(const struct functions *functions, const char *pattern, GError **error);

@@ -16,11 +16,35 @@ static int by_address(const void *left, const void *right)
 	return (a->address > b->address) - (a->address < b->address);
 }
 
+struct symbols *symbols_new(void)
+{
+	struct symbols *symbols = g_atomic_rc_box_new0(struct symbols);
+
+	symbols->all = g_array_new(false, false, sizeof(struct symbol));
+	symbols->strings = g_string_chunk_new(1 << 16);
+	symbols->hidden = true;
+	return symbols;
+}
+
+void symbols_add(struct symbols *symbols, struct symbol symbol)
+{
+	symbol.name = g_string_chunk_insert(symbols->strings, symbol.name);
+	if (symbol.module)
+		symbol.module = g_string_chunk_insert_const(symbols->strings, symbol.module);
+	symbols->hidden &= !symbol.address;
+	g_array_append_val(symbols->all, symbol);
+}
+
+struct symbols *symbols_sort(struct symbols *symbols)
+{
+	g_array_sort(symbols->all, by_address);
+	return symbols;
+}
+
 /* A line is "ADDRESS TYPE NAME", and for a module a tab and "[MODULE]". */
 static void add_line(struct symbols *symbols, char *line)
 {
 	char *type = strchr(line, ' '), *name, *module;
-	struct symbol symbol = { 0 };
 
 	if (!type || !type[1] || !strchr("tTwW", type[1]))
 		return;
@@ -30,13 +54,9 @@ static void add_line(struct symbols *symbols, char *line)
 	module = strchr(name, '\t');
 	if (module) {
 		*module = '\0';
-		symbol.module = g_string_chunk_insert_const(symbols->strings,
-							    g_strdelimit(module + 2, "]", '\0'));
+		module = g_strdelimit(module + 2, "]", '\0');
 	}
-	symbol.address = strtoull(line, NULL, 16);
-	symbol.name = g_string_chunk_insert(symbols->strings, name);
-	symbols->hidden &= !symbol.address;
-	g_array_append_val(symbols->all, symbol);
+	symbols_add(symbols, (struct symbol){ strtoull(line, NULL, 16), name, module });
 }
 
 struct symbols *symbols_load(GError **error)
@@ -46,14 +66,10 @@ struct symbols *symbols_load(GError **error)
 
 	if (!g_file_get_contents("/proc/kallsyms", &text, NULL, error))
 		return NULL;
-	symbols = g_atomic_rc_box_new0(struct symbols);
-	symbols->all = g_array_new(false, false, sizeof(struct symbol));
-	symbols->strings = g_string_chunk_new(1 << 16);
-	symbols->hidden = true;
+	symbols = symbols_new();
 	for (char *rest = text; rest && *rest;)
 		add_line(symbols, strsep(&rest, "\n"));
-	g_array_sort(symbols->all, by_address);
-	return symbols;
+	return symbols_sort(symbols);
 }
 
 struct symbols *symbols_ref(struct symbols *symbols)

@@ -18,6 +18,10 @@ struct symbols {
 
 typedef struct symbols symbols_t;
 struct symbols *symbols_load(GError **error);
+/* Or make a table: add to it, which copies the strings, and sort it before its first use. */
+struct symbols *symbols_new(void);
+void symbols_add(struct symbols *symbols, struct symbol symbol);
+struct symbols *symbols_sort(struct symbols *symbols);
 struct symbols *symbols_ref(struct symbols *symbols);
 void symbols_unref(struct symbols *symbols);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(symbols_t, symbols_unref)

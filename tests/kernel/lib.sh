@@ -36,7 +36,7 @@ refused() {
 await() {
 	local deadline=$((SECONDS + 60))
 	until "$@"; do
-		((SECONDS < deadline)) || fail "still waiting for: $*"
+		((SECONDS < deadline)) || fail "still waiting for: $* $(cat $base/difference 2>/dev/null)"
 		sleep 0.1
 	done
 }
@@ -64,7 +64,7 @@ kernel_state() (
 	find instances /sys/fs/bpf -mindepth 1 -maxdepth 1
 )
 
-state_is() { kernel_state | cmp -s "$1"; } # FILE
+state_is() { kernel_state | diff "$1" - >"$base/difference"; } # FILE
 
 # An ext4 file system on a loop device, at $work/disk; the device is left in $disk.
 make_disk() {

@@ -40,13 +40,16 @@ act() {
 	sleep 0.05
 }
 
-# What a process holds: resident KB, and descriptors.
-usage() { echo "$(awk '$1 == "VmRSS:" { print $2 }' "/proc/$1/status") $(find "/proc/$1/fd" -mindepth 1 | wc -l)"; }
+# What a process holds: KB of its own memory, descriptors, and KB resident with its libraries and maps.
+usage() {
+	awk -v fds="$(find "/proc/$1/fd" -mindepth 1 | wc -l)" '{ kb[$1] = $2 } END { print kb["RssAnon:"], fds, kb["VmRSS:"] }' "/proc/$1/status"
+}
 
-# The same spec again, so that what is held can be compared with an earlier round.
+# Nothing is watched again, so that what is held can be compared with an earlier round.
 come_home() {
 	tmux resize-window -t soak -x 80 -y 24
 	for _ in 1 2 3 4 5; do press Escape && sleep 0.2; done
+	! tmux capture-pane -p -t soak | grep -q PAUSED || press Z
 	press 1
 	for _ in {1..12}; do press DC && sleep 0.3; done
 	sleep 5
@@ -58,7 +61,7 @@ least() { "${@:2}" "$work/usage" | cut -d' ' -f"$1" | sort -n | head -n 1; }
 want_level() {
 	local rounds=$(($(wc -l <"$work/usage") / 3))
 	((rounds > 1)) || return 0
-	want_within 'resident KB at the end' "$(least 1 tail -n $rounds)" 0 \
+	want_within 'own KB at the end' "$(least 1 tail -n $rounds)" 0 \
 		$(($(least 1 sed -n "$((rounds + 1)),$((2 * rounds))p") * 11 / 10))
 	want_within 'descriptors at the end' "$(least 2 tail -n $rounds)" 0 \
 		"$(least 2 sed -n "$((rounds + 1)),$((2 * rounds))p")"
@@ -82,8 +85,7 @@ test_keys() {
 		round=$((SECONDS + 90))
 		come_home
 		usage "$pid" >>usage
-		echo "# $SECONDS s, $acts acts, $(wc -l <churned) upheavals; KB and descriptors: $(tail -n 1 usage)" >&3
-		tmux capture-pane -p -t soak | sed -n '1p;22p' | sed 's/^/#  /' >&3
+		echo "# $SECONDS s, $acts acts, $(wc -l <churned) upheavals; own KB, descriptors, resident KB: $(tail -n 1 usage)" >&3
 	done
 	touch "$work/calm"
 	wait $churner
@@ -96,17 +98,25 @@ test_keys() {
 }
 
 test_kills() {
-	local round flags
+	local round flags start whole hooked=0
 	local runs=("latency -a -T $call -e syscall" "latency -a --engine ftrace -T $call" "profile -a -T $call -T ksys_read"
 		"trace -a --engine ftrace -T $call -G $call --graph-opts depth=3" "trace -a -t function -T $call")
 	kernel_state >"$work/before"
+	# The moments spread over the time that a whole short run takes, and a little more.
+	start=${EPOCHREALTIME/./}
+	run latency -a --engine ftrace -T "$call" -d 0.3
+	whole=$(((${EPOCHREALTIME/./} - start) / 1000))
 	for ((round = 0; round < ${KILLS:-5}; round++)); do
 		read -ra flags <<<"${runs[round % ${#runs[@]}]}"
 		fntop "${flags[@]}" >"$out" 2>"$err" &
-		sleep "$((RANDOM % 3)).$((RANDOM % 100))"
+		sleep "$((RANDOM * whole / 26000))e-3"
+		if [ -e /run/fntop ] || grep -q ^link_id /proc/$!/fdinfo/* 2>/dev/null; then hooked=$((hooked + 1)); fi
 		kill -KILL $! || fail "fntop ${flags[*]} ended by itself"
 		wait $!
 		await eval '! pgrep -f ^fntop-guardian'
 		await state_is "$work/before"
+		[ ! -e /run/fntop ] || fail "$(ls /run/fntop) is left"
 	done
+	want 'BPF programs that are left' "$(bpftool link show | wc -l)" 0
+	echo "# $hooked of $round kills came while fntop held something in the kernel" >&3
 }
