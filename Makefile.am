@@ -60,7 +60,6 @@ libdecode_a_SOURCES = \
 	src/decode/burst.c \
 	src/decode/decoder.c \
 	src/decode/halves.c \
-	src/decode/json.c \
 	src/decode/merger.c \
 	src/decode/names.c \
 	src/decode/snapshot_json.c \

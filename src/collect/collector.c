@@ -143,6 +143,13 @@ static void order_free(struct order *order)
 	g_free(order);
 }
 
+/* A report copies the tree and the recent trace, so none is made that nobody would read. */
+static bool wants_moments(const struct spec *spec)
+{
+	return !spec->stdio || spec->functions || spec->pairs || spec->interval ||
+	       spec->switch_output || spec->inputs;
+}
+
 static void apply(struct collector *collector, const struct order *order)
 {
 	const struct spec *spec = order->spec;
@@ -161,6 +168,8 @@ static void apply(struct collector *collector, const struct order *order)
 		if (atomic_exchange(&collector->interval, interval) != interval ||
 		    collector->next_moment == INT64_MAX)
 			collector->next_moment = g_get_monotonic_time() + interval;
+		if (!wants_moments(spec))
+			collector->next_moment = INT64_MAX;
 		collector->launch = (struct launch){ order->launch.pid };
 		collector->frames = !spec->stdio;
 		eventfd_write(collector->wake, 1);

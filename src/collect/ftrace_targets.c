@@ -66,7 +66,8 @@ static bool write_threads(struct targets *targets, const GArray *tids, bool want
 	*grew |= text->len > 0;
 	if (!text->len)
 		return true;
-	if (!instance_extend(targets->instance,
+	if (targets->has_functions &&
+	    !instance_extend(targets->instance,
 			     wanted ? "set_ftrace_pid" : "set_ftrace_notrace_pid", text->str,
 			     error))
 		return false;
@@ -141,7 +142,8 @@ static bool prepare(struct targets *targets, struct tep_handle *tep, GError **er
 	assembler_admit_others(targets->assembler,
 			       !spec->cgroup && (!tasks_are_listed(spec) ||
 						 (spec->cpus->len && targets->filters_events)));
-	return instance_set(instance, "options/function-fork", "1", error) &&
+	return (!targets->has_functions ||
+		instance_set(instance, "options/function-fork", "1", error)) &&
 	       instance_set(instance, "options/event-fork", "1", error);
 }
 

@@ -14,7 +14,7 @@ struct targets {
 	struct launch launch;
 	struct instance *instance;
 	struct assembler *assembler;
-	bool has_pairs;
+	bool has_functions, has_pairs;
 	bool filters_events; /* no event of another thread matters */
 	GHashTable *written; /* the ids in the kernel's list */
 	int32_t held; /* the command's id until it calls exec, or 0 */

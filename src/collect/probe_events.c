@@ -98,6 +98,7 @@ bool probe_events_is_machinery(const char *name)
 		"bpf_get_",	     "__bpf_get_",   "bpf_ktime_",	"bpf_probe_read",
 		"bpf_ringbuf_",	     "bpf_session_", "bpf_this_cpu",	"get_func_",
 		"is_endbr",	     "htab_",	     "__htab_",		"lookup_nulls_elem_raw",
+		"lookup_elem_raw",   "bpf_lru_",     "__bpf_lru_",	"bpf_common_lru_",
 		"kprobe_multi_",     "fprobe_",	     "__fprobe_",	"rethook_",
 		"arch_rethook_",     "ftrace_",	     "arch_ftrace_",	"function_graph_enter",
 		"return_to_handler", "__rcu_read_",  "migrate_disable", "migrate_enable",

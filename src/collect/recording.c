@@ -100,6 +100,7 @@ static bool prepare(struct recording *recording, GError **error)
 		.launch = setup->launch,
 		.instance = recording->instance,
 		.assembler = setup->assembler,
+		.has_functions = setup->selection != NULL,
 		.has_pairs = setup->pairs != NULL,
 		.filters_events = true,
 	};

@@ -1,16 +1,21 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "decode/snapshot_json.h"
 
-#include "decode/json.h"
+#include <json.h>
+#include <math.h>
+
+#define MAX_NESTING 32
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_object, json_object_put)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_tokener, json_tokener_free)
 
 struct reader {
 	GStringChunk *strings; /* owns the texts being read; NULL if their struct does */
-	GString *text; /* the last that was read */
 	uint64_t *buckets; /* BUCKET_COUNT zeroes, between histograms */
 	GError **error;
 };
 
-static bool read_value(struct reader *reader, const struct field *field, struct json json,
+static bool read_value(struct reader *reader, const struct field *field, json_object *json,
 		       void *place);
 
 static bool wrong(struct reader *reader, const char *name)
@@ -19,74 +24,95 @@ static bool wrong(struct reader *reader, const char *name)
 		    name);
 }
 
-static bool is_array(struct json json)
+static bool is_array(json_object *json)
 {
-	return json_begins(json, '[');
+	return json_object_is_type(json, json_type_array);
 }
 
-static bool is_object(struct json json)
+static bool is_object(json_object *json)
 {
-	return json_begins(json, '{');
+	return json_object_is_type(json, json_type_object);
 }
 
-static const char *text_of(struct reader *reader, struct json json)
+static json_object *member(json_object *json, const char *name)
 {
-	return json_string(json, reader->text);
+	return json_object_object_get(json, name);
 }
 
-static bool next_number(struct json_items *items, uint64_t *value)
+static size_t length_of(json_object *json)
 {
-	return json_whole_number(json_next(items), false, value);
+	return is_array(json) ? json_object_array_length(json) : 0;
 }
 
-static bool member_number(struct json object, const char *key, uint64_t *value)
+static const char *text_of(json_object *json)
 {
-	return json_whole_number(json_member(object, key), false, value);
+	return json_object_is_type(json, json_type_string) ? json_object_get_string(json) : NULL;
 }
 
-static bool integer_of(struct reader *reader, const struct field *field, struct json json,
-		       uint64_t *value)
+/* Tools that know only floating point write 1000 as 1000.0, and large numbers as 1e+17. */
+static bool whole_number(json_object *json, bool is_signed, uint64_t *value)
+{
+	if (json_object_is_type(json, json_type_double)) {
+		double number = json_object_get_double(json);
+
+		if (number != floor(number) || fabs(number) >= 0x1p63)
+			return false;
+	} else if (!json_object_is_type(json, json_type_int)) {
+		return false;
+	}
+	*value = is_signed ? (uint64_t)json_object_get_int64(json) : json_object_get_uint64(json);
+	return is_signed || *value || json_object_get_int64(json) == 0;
+}
+
+static bool number_at(json_object *array, size_t index, uint64_t *value)
+{
+	return whole_number(json_object_array_get_idx(array, index), false, value);
+}
+
+static bool member_number(json_object *object, const char *key, uint64_t *value)
+{
+	return whole_number(member(object, key), false, value);
+}
+
+static bool integer_of(const struct field *field, json_object *json, uint64_t *value)
 {
 	const char *text;
-	bool flag, valid;
 
 	switch (field->type) {
 	case FIELD_FLAG:
-		valid = json_flag(json, &flag);
-		*value = flag;
-		return valid;
+		*value = json_object_get_boolean(json);
+		return json_object_is_type(json, json_type_boolean);
 	case FIELD_WORD:
-		text = text_of(reader, json);
+		text = text_of(json);
 		for (*value = 0; text && field->words[*value]; ++*value)
 			if (g_str_equal(field->words[*value], text))
 				return true;
 		return false;
 	case FIELD_REGISTER:
-		text = text_of(reader, json);
+		text = text_of(json);
 		return text && g_str_has_prefix(text, "0x") &&
 		       g_ascii_string_to_unsigned(text + 2, 16, 0, UINT64_MAX, value, NULL);
 	case FIELD_PARENT:
 		*value = NODE_NONE;
-		return !json.token || json_whole_number(json, false, value);
+		return !json || whole_number(json, false, value);
 	default:
-		return json_whole_number(json, field->type == FIELD_SIGNED, value);
+		return whole_number(json, field->type == FIELD_SIGNED, value);
 	}
 }
 
-static bool read_integer(struct reader *reader, const struct field *field, struct json json,
-			 void *place)
+static bool read_integer(const struct field *field, json_object *json, void *place)
 {
 	uint64_t value;
 
-	if (!integer_of(reader, field, json, &value))
+	if (!integer_of(field, json, &value))
 		return false;
 	field_store(field, place, value);
 	return field_load(field, place) == value;
 }
 
-static bool read_text(struct reader *reader, struct json json, char **place)
+static bool read_text(struct reader *reader, json_object *json, char **place)
 {
-	const char *text = text_of(reader, json);
+	const char *text = text_of(json);
 
 	if (text && reader->strings) {
 		*place = g_string_chunk_insert_const(reader->strings, text);
@@ -97,26 +123,25 @@ static bool read_text(struct reader *reader, struct json json, char **place)
 	return text;
 }
 
-static bool read_list(struct reader *reader, struct json json, GStrv *list)
+static bool read_list(json_object *json, GStrv *list)
 {
-	struct json_items items = json_items(json);
+	size_t length = length_of(json);
 
-	*list = json_has_next(&items) ? g_new0(char *, json_length(json) + 1) : NULL;
-	for (char **item = *list; json_has_next(&items); item++) {
-		*item = g_strdup(text_of(reader, json_next(&items)));
-		if (!*item)
+	*list = length ? g_new0(char *, length + 1) : NULL;
+	for (size_t i = 0; i < length; i++) {
+		(*list)[i] = g_strdup(text_of(json_object_array_get_idx(json, i)));
+		if (!(*list)[i])
 			return false;
 	}
 	return is_array(json);
 }
 
-static bool read_counts(struct json json, uint32_t *counts, size_t room)
+static bool read_counts(json_object *json, uint32_t *counts, size_t room)
 {
-	struct json_items items = json_items(json);
 	uint64_t count;
 
-	for (size_t i = 0; json_has_next(&items); i++) {
-		if (i == room || !next_number(&items, &count) || count > UINT32_MAX)
+	for (size_t i = 0; i < length_of(json); i++) {
+		if (i == room || !number_at(json, i, &count) || count > UINT32_MAX)
 			return false;
 		counts[i] = count;
 	}
@@ -124,26 +149,25 @@ static bool read_counts(struct json json, uint32_t *counts, size_t room)
 }
 
 /* Settings of the run itself, such as the output, are never taken from a file. */
-static bool read_spec(struct reader *reader, struct json json, struct spec *spec)
+static bool read_spec(struct reader *reader, json_object *json, struct spec *spec)
 {
 	for (const struct setting *setting = settings; setting->name; setting++) {
-		struct json value = json_member(json, setting->name);
+		json_object *value = member(json, setting->name);
 		bool done;
 
-		if (!value.token || setting->group == GROUP_RUN)
+		if (!value || setting->group == GROUP_RUN)
 			continue;
 		if (setting->type == SETTING_LIST)
-			done = read_list(reader, value, (GStrv *)((char *)spec + setting->offset));
+			done = read_list(value, (GStrv *)((char *)spec + setting->offset));
 		else
-			done = text_of(reader, value) &&
-			       spec_set(spec, setting, reader->text->str, NULL);
+			done = text_of(value) && spec_set(spec, setting, text_of(value), NULL);
 		if (!done)
 			return wrong(reader, setting->name);
 	}
 	return is_object(json);
 }
 
-static bool read_object(struct reader *reader, const struct shape *shape, struct json json,
+static bool read_object(struct reader *reader, const struct shape *shape, json_object *json,
 			char *object)
 {
 	struct reader inner = *reader;
@@ -152,13 +176,12 @@ static bool read_object(struct reader *reader, const struct shape *shape, struct
 	if (!is_object(json))
 		return false;
 	for (const struct field *field = shape->fields; field->name; field++)
-		if (!read_value(&inner, field, json_member(json, field->name),
-				object + field->offset))
+		if (!read_value(&inner, field, member(json, field->name), object + field->offset))
 			return false;
 	return true;
 }
 
-static bool read_pointer(struct reader *reader, const struct shape *shape, struct json json,
+static bool read_pointer(struct reader *reader, const struct shape *shape, json_object *json,
 			 void **place)
 {
 	if (!*place)
@@ -166,23 +189,23 @@ static bool read_pointer(struct reader *reader, const struct shape *shape, struc
 	return read_object(reader, shape, json, *place);
 }
 
-static bool read_objects(struct reader *reader, const struct shape *shape, struct json json,
+static bool read_objects(struct reader *reader, const struct shape *shape, json_object *json,
 			 GPtrArray *all)
 {
-	for (struct json_items items = json_items(json); json_has_next(&items);) {
+	for (size_t i = 0; i < length_of(json); i++) {
 		void *object = shape->create();
 
 		g_ptr_array_add(all, object);
-		if (!read_object(reader, shape, json_next(&items), object))
+		if (!read_object(reader, shape, json_object_array_get_idx(json, i), object))
 			return false;
 	}
 	return is_array(json);
 }
 
-static bool read_table(struct reader *reader, const struct shape *shape, struct json json,
+static bool read_table(struct reader *reader, const struct shape *shape, json_object *json,
 		       GArray *rows)
 {
-	size_t length = json_length(json_member(json, shape->fields[0].name));
+	size_t length = length_of(member(json, shape->fields[0].name));
 	size_t stride = g_array_get_element_size(rows);
 
 	if (length > SNAPSHOT_MAX_ROWS)
@@ -191,15 +214,14 @@ static bool read_table(struct reader *reader, const struct shape *shape, struct 
 	if (length)
 		memset(rows->data, 0, length * stride);
 	for (const struct field *field = shape->fields; field->name; field++) {
-		struct json column = json_member(json, field->name);
-		struct json_items cells = json_items(column);
+		json_object *column = member(json, field->name);
 
-		if (!column.token && !(field->required && length))
+		if (!column && !(field->required && length))
 			continue;
-		if (!is_array(column) || json_length(column) != length)
+		if (!is_array(column) || length_of(column) != length)
 			return wrong(reader, field->name);
 		for (size_t i = 0; i < length; i++)
-			if (!read_value(reader, field, json_next(&cells),
+			if (!read_value(reader, field, json_object_array_get_idx(column, i),
 					rows->data + i * stride + field->offset))
 				return false;
 	}
@@ -207,15 +229,16 @@ static bool read_table(struct reader *reader, const struct shape *shape, struct 
 }
 
 /* They are gathered first, as a histogram that grew a bucket at a time would be copied for each. */
-static bool read_buckets(struct reader *reader, struct json lows, struct json counts,
+static bool read_buckets(struct reader *reader, json_object *lows, json_object *counts,
 			 struct histogram *histogram)
 {
-	struct json_items next_low = json_items(lows), next_count = json_items(counts);
 	uint32_t first = BUCKET_COUNT, end = 0;
 	uint64_t low, count, sum = 0;
 
-	while (json_has_next(&next_low) || json_has_next(&next_count)) {
-		if (!next_number(&next_low, &low) || !next_number(&next_count, &count) ||
+	if (!is_array(lows) || !is_array(counts) || length_of(lows) != length_of(counts))
+		return false;
+	for (size_t i = 0; i < length_of(lows); i++) {
+		if (!number_at(lows, i, &low) || !number_at(counts, i, &count) ||
 		    count > INT64_MAX - sum)
 			return false;
 		if (!count)
@@ -229,38 +252,37 @@ static bool read_buckets(struct reader *reader, struct json lows, struct json co
 		histogram_add_buckets(histogram, first, reader->buckets + first, end - first);
 		memset(reader->buckets + first, 0, (end - first) * sizeof(*reader->buckets));
 	}
-	return is_array(lows) && is_array(counts);
+	return true;
 }
 
-static bool read_linear(struct reader *reader, struct json json, struct histogram *histogram)
+static bool read_linear(struct reader *reader, json_object *json, struct histogram *histogram)
 {
-	struct json counts = json_member(json, "linear_count");
-	struct json_items items = json_items(counts);
+	json_object *counts = member(json, "linear_count");
 	uint64_t left = histogram->count;
 	uint32_t rows;
 
-	if (!read_object(reader, &layout_shape, json_member(json, "linear"),
+	if (!read_object(reader, &layout_shape, member(json, "linear"),
 			 (char *)&histogram->linear) ||
 	    !layout_is_sound(&histogram->linear))
 		return false;
 	rows = layout_linear_rows(&histogram->linear);
-	if (json_length(counts) != rows)
+	if (length_of(counts) != rows)
 		return false;
 	histogram->exact = g_new0(uint64_t, rows);
 	for (uint32_t i = 0; i < rows; i++) {
-		if (!next_number(&items, &histogram->exact[i]) || histogram->exact[i] > left)
+		if (!number_at(counts, i, &histogram->exact[i]) || histogram->exact[i] > left)
 			return false;
 		left -= histogram->exact[i];
 	}
 	return !left;
 }
 
-static bool read_histogram(struct reader *reader, struct json json, struct histogram *histogram)
+static bool read_histogram(struct reader *reader, json_object *json, struct histogram *histogram)
 {
 	uint64_t count;
 
-	if (!read_buckets(reader, json_member(json, "bucket_low_ns"),
-			  json_member(json, "bucket_count"), histogram) ||
+	if (!read_buckets(reader, member(json, "bucket_low_ns"), member(json, "bucket_count"),
+			  histogram) ||
 	    !member_number(json, "count", &count) ||
 	    !member_number(json, "sum_ns", &histogram->sum) ||
 	    !member_number(json, "min_ns", &histogram->min) ||
@@ -270,10 +292,10 @@ static bool read_histogram(struct reader *reader, struct json json, struct histo
 		return fail(reader->error, ERROR_FAILED,
 			    _("the buckets of a histogram do not add up to its count"));
 	return (!count || histogram->min <= histogram->max) &&
-	       (!json_member(json, "linear").token || read_linear(reader, json, histogram));
+	       (!member(json, "linear") || read_linear(reader, json, histogram));
 }
 
-static bool read_present(struct reader *reader, const struct field *field, struct json json,
+static bool read_present(struct reader *reader, const struct field *field, json_object *json,
 			 void *place)
 {
 	switch (field->type) {
@@ -281,7 +303,7 @@ static bool read_present(struct reader *reader, const struct field *field, struc
 		return read_text(reader, json, place);
 	case FIELD_LIST:
 	case FIELD_NOTES:
-		return read_list(reader, json, place);
+		return read_list(json, place);
 	case FIELD_COUNTS:
 		return read_counts(json, place, field->size / sizeof(uint32_t));
 	case FIELD_SPEC:
@@ -297,31 +319,44 @@ static bool read_present(struct reader *reader, const struct field *field, struc
 	case FIELD_TABLE:
 		return read_table(reader, field->shape, json, *(GArray **)place);
 	default:
-		return read_integer(reader, field, json, place);
+		return read_integer(field, json, place);
 	}
 }
 
 /* The innermost failure names its field. */
-static bool read_value(struct reader *reader, const struct field *field, struct json json,
+static bool read_value(struct reader *reader, const struct field *field, json_object *json,
 		       void *place)
 {
-	if ((!json.token && !field->required) || read_present(reader, field, json, place))
+	if ((!json && !field->required) || read_present(reader, field, json, place))
 		return true;
 	return !*reader->error && wrong(reader, field->name);
 }
 
-static bool check_kind(struct reader *reader, struct json json, size_t end, size_t length)
+static json_object *parse(const char *text, size_t length, GError **error)
 {
-	if (g_strcmp0(text_of(reader, json_member(json, "format")), SNAPSHOT_FORMAT) != 0)
-		return fail(reader->error, ERROR_FAILED,
-			    _("this is JSON, but not a snapshot of fntop"));
-	return end == length ||
-	       fail(reader->error, ERROR_FAILED,
-		    _("more follows the snapshot at byte %zu; to merge files, give -i for each"),
-		    end);
+	g_autoptr(json_tokener) tokener = json_tokener_new_ex(MAX_NESTING);
+	g_autoptr(json_object) json = json_tokener_parse_ex(tokener, text, (int)length);
+	enum json_tokener_error code = json_tokener_get_error(tokener);
+	size_t end = json_tokener_get_parse_end(tokener);
+
+	if (code == json_tokener_continue)
+		return fail_null(error, ERROR_FAILED, _("the JSON is cut off after %zu bytes"),
+				 end);
+	if (code != json_tokener_success)
+		return fail_null(error, ERROR_FAILED, _("the JSON is damaged at byte %zu: %s"), end,
+				 json_tokener_error_desc(code));
+	if (g_strcmp0(text_of(member(json, "format")), SNAPSHOT_FORMAT) != 0)
+		return fail_null(error, ERROR_FAILED,
+				 _("this is JSON, but not a snapshot of fntop"));
+	if (end < length)
+		return fail_null(
+			error, ERROR_FAILED,
+			_("more follows the snapshot at byte %zu; to merge files, give -i for each"),
+			end);
+	return g_steal_pointer(&json);
 }
 
-static bool check_version(struct reader *reader, struct json json)
+static bool check_version(struct reader *reader, json_object *json)
 {
 	uint64_t version;
 
@@ -359,21 +394,16 @@ static struct snapshot *complete(struct snapshot *snapshot)
 
 struct snapshot *snapshot_json_read(const char *text, size_t length, GError **error)
 {
-	size_t end = 0;
-	g_autofree struct json_token *tokens = schema_check_size(text, length, error) ?
-						       json_parse(text, length, &end, error) :
-						       NULL;
+	g_autoptr(json_object) json =
+		schema_check_size(text, length, error) ? parse(text, length, error) : NULL;
 	g_autofree uint64_t *buckets = g_new0(uint64_t, BUCKET_COUNT);
-	g_autoptr(GString) last_text = g_string_new(NULL);
 	g_autoptr(spec_t) spec = spec_new();
 	g_autoptr(snapshot_t) snapshot = snapshot_new(spec);
-	struct reader reader = { NULL, last_text, buckets, error };
-	struct json json = { text, tokens };
 	GError *fault = NULL;
+	struct reader reader = { NULL, buckets, &fault };
 
-	if (!tokens || !check_kind(&reader, json, end, length))
+	if (!json)
 		return NULL;
-	reader.error = &fault;
 	if (check_version(&reader, json) &&
 	    read_object(&reader, &snapshot_shape, json, (char *)snapshot) &&
 	    snapshot_verify(snapshot, &fault))

@@ -56,10 +56,11 @@ part() { awk -v label="$1" '/^#/ { table = /Count/ } table && $6 == label { prin
 # All that a tracer could leave behind.
 kernel_state() (
 	cd $tracefs || exit
-	# First use expands the top-level buffer for good.
+	# First use expands the top-level buffer for good, to a whole number of pages.
 	grep -H '' current_tracer tracing_on tracing_thresh max_graph_depth trace_options buffer_size_kb \
 		set_graph_{function,notrace} set_ftrace_{filter,notrace,pid} set_event dynamic_events |
-		sed -E 's/:[0-9]+ \(expanded: ([0-9]+)\)/:\1/'
+		sed -E 's/:[0-9]+ \(expanded: ([0-9]+)\)/:\1/' |
+		awk -F: '$1 == "buffer_size_kb" { $2 = int(($2 * 1024 + 4079) / 4080) } 1'
 	head -n 100 enabled_functions | awk '/^[^ \t]/ { print "hooked:", $1, $2 }'
 	find instances /sys/fs/bpf -mindepth 1 -maxdepth 1
 )
@@ -82,7 +83,7 @@ prepare() {
 	touch $base/lower/file
 	mount -t overlay -o lowerdir=$base/lower:$base/empty none $base/one
 	mount -t overlay -o lowerdir=$base/one:$base/empty none $base/two
-	[ ! -e $tracefs/trace_options ] || cp $tracefs/trace_options $base/options
+	[ ! -e $tracefs/set_ftrace_filter ] || cp $tracefs/trace_options $base/options
 	dmesg --clear
 }
 

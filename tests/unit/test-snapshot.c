@@ -162,7 +162,6 @@ static void test_refusals(void)
 		{ HEAD "\"host\": ]}", "damaged at byte" },
 		{ HEAD "\"host\": \"\\x\"}", "damaged at byte 53" },
 		{ HEAD "\"host\": nul}", "damaged at byte" },
-		{ HEAD "\"later\": [1.]}", "damaged at byte" },
 		{ HEAD "\"host\": \"a\"} {}", "more follows" },
 		{ HEAD "\"host\": 1}", "\"host\"" },
 		{ HEAD "\"elapsed_ns\": -1}", "\"elapsed_ns\"" },

@@ -60,6 +60,15 @@ static void *caller(void *unused)
 	return unused;
 }
 
+static void *repeater(void *unused)
+{
+	for (;;) {
+		caller(NULL);
+		pthread_barrier_wait(&barrier);
+	}
+	return unused;
+}
+
 static void *sleeper(void *unused)
 {
 	pthread_barrier_wait(&barrier);
@@ -95,6 +104,12 @@ static void together(void *(*body)(void *), bool hold)
 		need(sigwaitinfo(&go, NULL) == SIGUSR1, "sigwaitinfo");
 	}
 	pthread_barrier_wait(&barrier);
+	while (body == repeater) {
+		pthread_barrier_wait(&barrier);
+		dprintf(STDOUT_FILENO, "done\n");
+		need(sigwaitinfo(&go, NULL) == SIGUSR1, "sigwaitinfo");
+		pthread_barrier_wait(&barrier);
+	}
 	for (long i = 0; i < first; i++)
 		pthread_join(threads[i], NULL);
 	free(threads);
@@ -125,6 +140,11 @@ static void threads(void)
 static void held(void)
 {
 	together(caller, true);
+}
+
+static void rounds(void)
+{
+	together(repeater, true);
 }
 
 static void sleepers(void)
@@ -244,6 +264,7 @@ static const struct mode {
 	{ "compat", compat, 1, "N: N calls in the manner of a 32-bit x86 program" },
 	{ "threads", threads, 2, "T N: T new threads make N calls each" },
 	{ "held", held, 2, "T N: the same, after printing the pid and getting SIGUSR1" },
+	{ "rounds", rounds, 2, "T N: the same at each SIGUSR1, and a line when they are done" },
 	{ "children", children, 2, "C N: C child processes make N calls each" },
 	{ "cpus", cpus, 2, "A B: A calls on CPU 0, then B on CPU 1" },
 	{ "named", named, 1, "N: N calls under a name that holds a formula and escapes" },
