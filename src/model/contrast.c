@@ -5,7 +5,8 @@
 
 struct builder {
 	struct contrast *contrast;
-	GHashTable *paths; /* "parent function" to its node */
+	GHashTable *paths; /* a parent and the number of a name to their node */
+	GHashTable *names; /* to their numbers */
 	GArray *open; /* struct open_call */
 };
 
@@ -65,25 +66,35 @@ static void close_from(struct builder *builder, unsigned int depth)
 		g_array_set_size(builder->open, builder->open->len - 1);
 }
 
+static void *path_key(struct builder *builder, uint32_t parent, const char *function)
+{
+	size_t number = GPOINTER_TO_SIZE(g_hash_table_lookup(builder->names, function));
+
+	if (!number) {
+		number = g_hash_table_size(builder->names) + 1;
+		g_hash_table_insert(builder->names, (char *)function, GSIZE_TO_POINTER(number));
+	}
+	/* GLib hashes the low half alone. */
+	return GSIZE_TO_POINTER(number << 32 | (uint32_t)(parent + number * 0x9e3779b1));
+}
+
 static void open_call(struct builder *builder, const struct line *line)
 {
 	GArray *nodes = builder->contrast->nodes;
 	struct contrast_node node = { CONTRAST_ROOT };
 	struct open_call call = { nodes->len, line->depth };
-	g_autofree char *path = NULL;
-	void *known;
+	void *path, *known;
 
 	close_from(builder, line->depth);
 	if (innermost(builder))
 		node.parent = innermost(builder)->node;
-	path = g_strdup_printf("%u %s", node.parent, line->function);
+	path = path_key(builder, node.parent, line->function);
 	if (g_hash_table_lookup_extended(builder->paths, path, NULL, &known)) {
 		call.node = GPOINTER_TO_UINT(known);
 	} else {
 		node.function = g_strdup(line->function);
 		g_array_append_val(nodes, node);
-		g_hash_table_insert(builder->paths, g_steal_pointer(&path),
-				    GUINT_TO_POINTER(call.node));
+		g_hash_table_insert(builder->paths, path, GUINT_TO_POINTER(call.node));
 	}
 	g_array_append_val(builder->open, call);
 }
@@ -128,10 +139,11 @@ static void clear_node(void *node)
 
 struct contrast *contrast_new(const GPtrArray *calls, uint64_t boundary)
 {
-	g_autoptr(GHashTable) paths = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+	g_autoptr(GHashTable) paths = g_hash_table_new(NULL, NULL);
+	g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
 	g_autoptr(GArray) open = g_array_new(FALSE, FALSE, sizeof(struct open_call));
 	struct contrast *contrast = g_new0(struct contrast, 1);
-	struct builder builder = { contrast, paths, open };
+	struct builder builder = { contrast, paths, names, open };
 
 	contrast->boundary = boundary ? boundary : best_boundary(calls);
 	contrast->nodes = g_array_new(FALSE, FALSE, sizeof(struct contrast_node));

@@ -122,9 +122,8 @@ static bool histogram_holds(const struct histogram *whole, const struct histogra
 }
 
 static struct watch *watch_since(const struct snapshot *mark, const struct snapshot *now,
-				 const struct watch *watch)
+				 const struct watch *earlier, const struct watch *watch)
 {
-	const struct watch *earlier = snapshot_watch(mark, watch->name);
 	struct watch *since = watch_new(watch->name);
 
 	since->is_pair = watch->is_pair;
@@ -178,9 +177,20 @@ static struct graph *graph_since(const struct snapshot *mark, const struct snaps
 struct snapshot *diff_since(const struct snapshot *mark, const struct snapshot *now)
 {
 	struct snapshot *since = snapshot_new(now->spec);
+	g_autoptr(GHashTable) marked = g_hash_table_new(g_str_hash, g_str_equal);
 
-	for (unsigned int i = 0; i < now->watches->len; i++)
-		g_ptr_array_add(since->watches, watch_since(mark, now, now->watches->pdata[i]));
+	for (unsigned int i = 0; i < mark->watches->len; i++) {
+		struct watch *watch = mark->watches->pdata[i];
+
+		g_hash_table_insert(marked, watch->name, watch);
+	}
+	for (unsigned int i = 0; i < now->watches->len; i++) {
+		const struct watch *watch = now->watches->pdata[i];
+
+		g_ptr_array_add(
+			since->watches,
+			watch_since(mark, now, g_hash_table_lookup(marked, watch->name), watch));
+	}
 	if (now->graph)
 		since->graph = graph_since(mark, now);
 	return since;

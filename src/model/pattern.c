@@ -60,13 +60,26 @@ char *label_split(char *label)
 	return g_strdelimit(bracket + 2, "]", '\0');
 }
 
-bool patterns_match_label(GStrv patterns, const char *label)
+static bool matches_label(const char *pattern, const char *label)
 {
 	g_autofree char *name = g_strdup(label);
 	const char *module = label_split(name);
 
+	return pattern_matches(pattern, name, module);
+}
+
+/* Thousands of patterns may meet thousands of labels, and most differ within a few letters. */
+static inline bool may_match(const char *pattern, const char *label)
+{
+	for (; *pattern == *label && (g_ascii_isalnum(*pattern) || *pattern == '_'); pattern++)
+		label++;
+	return !g_ascii_isalnum(*pattern) && *pattern != '_';
+}
+
+bool patterns_match_label(GStrv patterns, const char *label)
+{
 	for (; patterns && *patterns; patterns++)
-		if (pattern_matches(*patterns, name, module))
+		if (may_match(*patterns, label) && matches_label(*patterns, label))
 			return true;
 	return false;
 }

@@ -380,7 +380,9 @@ void latency_remove(struct ui *ui)
 	if (!name)
 		return;
 	if (!list_has(spec->functions, name) && !list_has(spec->pairs, name)) {
-		ui_complain(ui, _("this row is part of the file; \\ filters the rows"));
+		/* In a live run it has been removed already, and shows on only while paused. */
+		if (ui_reads_files(ui))
+			ui_complain(ui, _("this row is part of the file; \\ filters the rows"));
 		return;
 	}
 	list_remove(&spec->functions, name);
