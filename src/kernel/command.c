@@ -5,15 +5,18 @@
 #include <fcntl.h>
 #include <pty.h>
 #include <signal.h>
+#include <sys/ioctl.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "kernel/identity.h"
 
+/* A session of its own would also be a scheduling group, against which no rank of fntop's counts. */
 static void take_terminal(int terminal)
 {
-	setsid();
+	setpgid(0, 0);
+	ioctl(open("/dev/tty", O_RDONLY | O_CLOEXEC), TIOCNOTTY);
 	dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
 	dup2(terminal, STDOUT_FILENO);
 	dup2(terminal, STDERR_FILENO);

@@ -41,7 +41,7 @@ test_picker_to_save() {
 test_command_output_and_suspend() {
 	drive env PS1='ready> ' sh -i <<-END || fail 'the screens'
 		wait ready>
-		type fntop latency -T $call -- sh -c 'echo hello; truth calls 70; exec sleep 600'
+		type fntop latency -T $call -- sh -c 'echo hello; { echo hello >/dev/tty; } 2>/dev/null; truth calls 70; exec sleep 600'
 		keys Enter
 		wait ^>$call +\S+ +70 (.*\n)+.*O Output
 		run ! grep -q hello <<<"\$SCREEN"
