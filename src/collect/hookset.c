@@ -207,34 +207,6 @@ static bool link_single(struct hookset *hookset, const struct target *target,
 	return false;
 }
 
-void hookset_find_addresses(const struct symbols *symbols, const GPtrArray *functions,
-			    void (*found)(void *data, const struct function *function,
-					  uint64_t address),
-			    void *data)
-{
-	g_autoptr(GHashTable) by_label =
-		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-	g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
-
-	for (unsigned int i = 0; i < functions->len; i++) {
-		const struct function *function = functions->pdata[i];
-
-		g_hash_table_add(names, (void *)function->name);
-		g_hash_table_insert(by_label, function_label(function->name, function->module),
-				    (void *)function);
-	}
-	for (unsigned int i = 0; functions->len && i < symbols->all->len; i++) {
-		const struct symbol *symbol = &g_array_index(symbols->all, struct symbol, i);
-		g_autofree char *label = NULL;
-
-		if (!g_hash_table_contains(names, symbol->name))
-			continue;
-		label = function_label(symbol->name, symbol->module);
-		if (g_hash_table_contains(by_label, label))
-			found(data, g_hash_table_lookup(by_label, label), symbol->address);
-	}
-}
-
 static void add_target(void *targets, const struct function *function, uint64_t place)
 {
 	struct target target = { function, place };
@@ -248,7 +220,7 @@ static unsigned int link_probes(struct hookset *hookset, const struct symbols *s
 	g_autoptr(GArray) targets = g_array_new(false, false, sizeof(struct target));
 
 	if (hookset->kinds.kprobe_session >= 0) {
-		hookset_find_addresses(symbols, functions, add_target, targets);
+		functions_find_addresses(symbols, functions, add_target, targets);
 		return link_set(hookset, KIND_PROBE, (struct target *)targets->data, targets->len);
 	}
 	for (unsigned int i = 0; i < functions->len; i++)

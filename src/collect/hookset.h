@@ -38,9 +38,3 @@ void hookset_free(struct hookset *hookset);
 
 /* Adds the kinds in use as the engine, the functions skipped, and the hooks missed as lost. */
 void hookset_report(struct hookset *hookset, struct health *health);
-
-/* Calls `found` with the address of each function, namesakes included. */
-void hookset_find_addresses(const struct symbols *symbols, const GPtrArray *functions,
-			    void (*found)(void *data, const struct function *function,
-					  uint64_t address),
-			    void *data);

@@ -202,8 +202,8 @@ unsigned int probes_hook(struct probes *probes, const GPtrArray *functions, bool
 			 enum hook_choice choice, struct progress *progress)
 {
 	if (roots || probes->config.arguments)
-		hookset_find_addresses(probes->symbols, functions, give_role,
-				       &(struct casting){ probes, roots });
+		functions_find_addresses(probes->symbols, functions, give_role,
+					 &(struct casting){ probes, roots });
 	return hookset_add(probes->hookset, probes->symbols, functions, choice, progress);
 }
 

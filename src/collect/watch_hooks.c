@@ -10,6 +10,8 @@
 #include "kernel/link.h"
 
 #define KEPT_BYTES (1 << 19)
+/* Each is verified and linked by itself, and reading values makes one for each kind of prototype. */
+#define MOST_GROUPS 32
 
 /* Members that need the same code share one loaded object. */
 struct group {
@@ -336,6 +338,8 @@ struct hooks *hooks_open(struct plan *plan, const struct gate *gate, bool last_r
 	hooks->links = g_array_new(false, false, sizeof(int));
 	for (uint64_t i = 0; i < plan->members->len; i++)
 		g_array_append_val(group_for(hooks, plan->members->pdata[i])->numbers, i);
+	if (hooks->groups->len > MOST_GROUPS && !last_resort && !plan->path)
+		return fail_null(error, ERROR_UNSUPPORTED, _("too many functions for fentry"));
 	progress_expect(progress, hooks->groups->len + plan->members->len);
 	for (unsigned int i = 0; i < hooks->groups->len; i++) {
 		struct group *group = hooks->groups->pdata[i];

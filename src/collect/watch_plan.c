@@ -70,33 +70,36 @@ static bool is_taken(const struct plan *plan, const struct function *function)
 	return false;
 }
 
-/* BTF and kprobes both find a function by its name alone, so namesakes go by address. */
-static bool add_namesakes(struct plan *plan, const struct function *function,
-			  enum mechanism mechanism, GError **error)
+static enum mechanism best_probe(const struct plan *plan)
 {
-	g_autoptr(symbols_t) symbols = kernel_symbols(plan->kernel, error);
+	return plan->links.session_is_exact ? MECHANISM_SESSION : MECHANISM_KPROBE;
+}
+
+static void add_namesake(void *plan, const struct function *function, uint64_t address)
+{
+	plan_add_member(plan, function->name, function->module, best_probe(plan))->address =
+		address;
+}
+
+/* BTF and kprobes both find a function by its name alone, so namesakes go by address. */
+static bool add_namesakes(struct plan *plan, const GPtrArray *namesakes, GError **error)
+{
+	g_autoptr(symbols_t) symbols = namesakes->len ? kernel_symbols(plan->kernel, error) : NULL;
 
 	if (!symbols || !symbols_need_addresses(symbols, error))
-		return false;
-	for (unsigned int i = 0; i < symbols->all->len; i++) {
-		const struct symbol *symbol = &g_array_index(symbols->all, struct symbol, i);
-
-		if (strcmp(symbol->name, function->name) == 0 &&
-		    g_strcmp0(symbol->module, function->module) == 0)
-			plan_add_member(plan, symbol->name, symbol->module, mechanism)->address =
-				symbol->address;
-	}
+		return !namesakes->len;
+	functions_find_addresses(symbols, namesakes, add_namesake, plan);
 	return true;
 }
 
-/* `probe` is the best mechanism for a function that a trampoline cannot or should not serve. */
+/* A function that shares its name joins `namesakes` instead. */
 static bool add_function(struct plan *plan, struct types *types, const struct function *function,
-			 enum mechanism probe, bool last_resort, GError **error)
+			 GPtrArray *namesakes, bool last_resort, GError **error)
 {
 	const char *name = function->name, *module = function->module;
 	const char *denial = function_denial(name);
 	uint32_t id = link_trampoline_id(types, function);
-	bool has_exact_probe = probe == MECHANISM_SESSION;
+	bool has_exact_probe = plan->links.session_is_exact;
 	struct member *member;
 
 	/* A pool of return probes loses more than a trampoline ever would. */
@@ -108,9 +111,11 @@ static bool add_function(struct plan *plan, struct types *types, const struct fu
 		plan_skip(plan, name, denial);
 		return true;
 	}
-	if (function->ambiguous)
-		return add_namesakes(plan, function, probe, error);
-	member = plan_add_member(plan, name, module, id ? MECHANISM_FENTRY : probe);
+	if (function->ambiguous) {
+		g_ptr_array_add(namesakes, (void *)function);
+		return true;
+	}
+	member = plan_add_member(plan, name, module, id ? MECHANISM_FENTRY : best_probe(plan));
 	member->address = id;
 	member->prototype = types_prototype(types, name, module);
 	return true;
@@ -152,7 +157,7 @@ static bool add_functions(struct plan *plan, struct types *types, bool last_reso
 		functions ? functions_match(functions, plan->name, error) : NULL;
 	g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	bool wants_pieces = !pattern_is_glob(plan->name) || function_is_piece(plan->name);
-	enum mechanism probe = plan->links.session_is_exact ? MECHANISM_SESSION : MECHANISM_KPROBE;
+	g_autoptr(GPtrArray) namesakes = g_ptr_array_new();
 
 	for (unsigned int i = 0; matches && i < matches->len; i++) {
 		const struct function *function = matches->pdata[i];
@@ -161,10 +166,11 @@ static bool add_functions(struct plan *plan, struct types *types, bool last_reso
 		    is_taken(plan, function) ||
 		    !g_hash_table_add(seen, function_label(function->name, function->module)))
 			continue;
-		if (!add_function(plan, types, function, probe, last_resort, error))
+		if (!add_function(plan, types, function, namesakes, last_resort, error))
 			return false;
 	}
-	return matches && thin_out_trampolines(plan, probe, last_resort, error);
+	return matches && add_namesakes(plan, namesakes, error) &&
+	       thin_out_trampolines(plan, best_probe(plan), last_resort, error);
 }
 
 static bool add_user_functions(struct plan *plan, const struct launch *launch, GError **error)

@@ -200,6 +200,34 @@ GPtrArray *functions_match(const struct functions *functions, const char *patter
 	return NULL;
 }
 
+void functions_find_addresses(const struct symbols *symbols, const GPtrArray *functions,
+			      void (*found)(void *data, const struct function *function,
+					    uint64_t address),
+			      void *data)
+{
+	g_autoptr(GHashTable) by_label =
+		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+	g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
+
+	for (unsigned int i = 0; i < functions->len; i++) {
+		const struct function *function = functions->pdata[i];
+
+		g_hash_table_add(names, (void *)function->name);
+		g_hash_table_insert(by_label, function_label(function->name, function->module),
+				    (void *)function);
+	}
+	for (unsigned int i = 0; functions->len && i < symbols->all->len; i++) {
+		const struct symbol *symbol = &g_array_index(symbols->all, struct symbol, i);
+		g_autofree char *label = NULL;
+
+		if (!g_hash_table_contains(names, symbol->name))
+			continue;
+		label = function_label(symbol->name, symbol->module);
+		if (g_hash_table_contains(by_label, label))
+			found(data, g_hash_table_lookup(by_label, label), symbol->address);
+	}
+}
+
 static const struct denial {
 	const char *reason;
 	const char *const *globs;

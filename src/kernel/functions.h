@@ -40,3 +40,9 @@ GPtrArray *functions_match(const struct functions *functions, const char *patter
 
 /* Why BPF must not hook a function, or NULL if it may. */
 const char *function_denial(const char *name);
+
+/* Calls `found` with the address of each function, namesakes included. */
+void functions_find_addresses(const struct symbols *symbols, const GPtrArray *functions,
+			      void (*found)(void *data, const struct function *function,
+					    uint64_t address),
+			      void *data);
