@@ -338,7 +338,7 @@ struct hooks *hooks_open(struct plan *plan, const struct gate *gate, bool last_r
 	hooks->links = g_array_new(false, false, sizeof(int));
 	for (uint64_t i = 0; i < plan->members->len; i++)
 		g_array_append_val(group_for(hooks, plan->members->pdata[i])->numbers, i);
-	if (hooks->groups->len > MOST_GROUPS && !last_resort && !plan->path)
+	if (hooks->groups->len > MOST_GROUPS && !last_resort)
 		return fail_null(error, ERROR_UNSUPPORTED, _("too many functions for fentry"));
 	progress_expect(progress, hooks->groups->len + plan->members->len);
 	for (unsigned int i = 0; i < hooks->groups->len; i++) {
