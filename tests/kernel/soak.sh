@@ -45,14 +45,19 @@ usage() {
 	awk -v fds="$(find "/proc/$1/fd" -mindepth 1 | wc -l)" '{ kb[$1] = $2 } END { print kb["RssAnon:"], fds, kb["VmRSS:"] }' "/proc/$1/status"
 }
 
-# Nothing is watched again, so that what is held can be compared with an earlier round.
+shows() { tmux capture-pane -p -t soak | grep -qE "$1"; }
+
+# Stops all that is measured, so that what is still held can be compared with an earlier round.
 come_home() {
+	local deadline=$((SECONDS + 240)) key
 	tmux resize-window -t soak -x 80 -y 24
-	for _ in 1 2 3 4 5; do press Escape && sleep 0.2; done
-	! tmux capture-pane -p -t soak | grep -q PAUSED || press Z
-	press 1
-	for _ in {1..12}; do press DC && sleep 0.3; done
-	sleep 5
+	until
+		for key in Escape Escape Escape 2 DC 1 DC DC DC; do press $key && sleep 0.2; done
+		! shows PAUSED || press Z
+		while sleep 2 && ((SECONDS < deadline)) && shows 'Setting up|Attaching|Taking'; do :; done
+		shows '\[1 Latency\].*tasks$'
+	do ((SECONDS < deadline)) || fail "it still measures, or hangs: $(tmux capture-pane -p -t soak)"; done
+	sleep 2
 }
 
 # least COLUMN FILTER...: the least figure of some rounds.
@@ -68,7 +73,7 @@ want_level() {
 }
 
 test_keys() {
-	local pid end=$((SECONDS + ${SOAK_SECONDS:-15})) round=$((SECONDS + 90)) churner acts=0
+	local pid end=$((SECONDS + ${SOAK_SECONDS:-15})) round=$((SECONDS + ${ROUND:-90})) churner acts=0
 	kernel_state >"$work/before"
 	cd "$work" || exit
 	: >usage
@@ -82,8 +87,8 @@ test_keys() {
 		[ ! -e "$work/status" ] || fail "fntop ended with status $(<"$work/status")"
 		act
 		((SECONDS >= round)) || continue
-		round=$((SECONDS + 90))
 		come_home
+		round=$((SECONDS + ${ROUND:-90}))
 		usage "$pid" >>usage
 		echo "# $SECONDS s, $acts acts, $(wc -l <churned) upheavals; own KB, descriptors, resident KB: $(tail -n 1 usage)" >&3
 	done
