@@ -119,6 +119,22 @@ char *claims_borrower(void)
 	return NULL;
 }
 
+/* A change of tracer empties only the buffers of CPUs that are online. They were all found empty. */
+static bool give_back_top_level(const char *tracefs, const char *journal)
+{
+	g_auto(GStrv) filled = NULL;
+
+	if (access(journal, F_OK) != 0)
+		return true;
+	if (!journal_undo(journal, tracefs))
+		return false;
+	if (control_is(tracefs, "current_tracer", "nop") && control_is(tracefs, "set_event", ""))
+		filled = control_filled_buffers(tracefs);
+	for (char **cpu = filled; cpu && *cpu; cpu++)
+		control_write(*cpu, "trace", "", NULL);
+	return true;
+}
+
 /* The kernel refuses to remove an instance whose owner lives, since that holds a file open. */
 static void clear_the_dead(const char *tracefs, const char *instances)
 {
@@ -136,7 +152,7 @@ static void clear_the_dead(const char *tracefs, const char *instances)
 		g_autofree char *path = claim_path(*name);
 
 		if (!strchr(*name, '.') && !is_alive(*name) && !control_exists(instances, *name) &&
-		    journal_undo(journal, tracefs))
+		    give_back_top_level(tracefs, journal))
 			unlink(path);
 	}
 }

@@ -103,3 +103,21 @@ bool control_append(const char *folder, const char *file, const char *value, GEr
 {
 	return write_words(folder, file, value, O_APPEND, error);
 }
+
+GStrv control_filled_buffers(const char *folder)
+{
+	g_autofree char *cpus = g_build_filename(folder, "per_cpu", NULL);
+	g_autoptr(GStrvBuilder) filled = g_strv_builder_new();
+	g_autoptr(GDir) dir = g_dir_open(cpus, 0, NULL);
+
+	for (const char *name; dir && (name = g_dir_read_name(dir));) {
+		g_autofree char *cpu = g_build_filename(cpus, name, NULL);
+		g_autofree char *path = g_build_filename(cpu, "stats", NULL);
+		g_autofree char *stats = NULL;
+
+		if (g_file_get_contents(path, &stats, NULL, NULL) &&
+		    !g_str_has_prefix(stats, "entries: 0\n"))
+			g_strv_builder_add(filled, cpu);
+	}
+	return g_strv_builder_end(filled);
+}

@@ -12,3 +12,5 @@ bool control_exists(const char *folder, const char *file);
 /* Replaces the content. `value` must be fntop's own text or the kernel's, never a user's. */
 bool control_write(const char *folder, const char *file, const char *value, GError **error);
 bool control_append(const char *folder, const char *file, const char *value, GError **error);
+/* The folder of each CPU whose buffer holds records. */
+GStrv control_filled_buffers(const char *folder);

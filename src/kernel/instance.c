@@ -67,27 +67,12 @@ bool instance_set_graph_option(struct instance *instance, const char *file, GErr
 	return done;
 }
 
-static bool is_buffer_empty(const char *tracefs)
-{
-	g_autofree char *cpus = g_build_filename(tracefs, "per_cpu", NULL);
-	g_autoptr(GDir) dir = g_dir_open(cpus, 0, NULL);
-
-	for (const char *cpu; dir && (cpu = g_dir_read_name(dir));) {
-		g_autofree char *path = g_build_filename(cpus, cpu, "stats", NULL);
-		g_autofree char *stats = NULL;
-
-		if (g_file_get_contents(path, &stats, NULL, NULL) &&
-		    !g_str_has_prefix(stats, "entries: 0\n"))
-			return false;
-	}
-	return true;
-}
-
 /* Says who or what occupies the top level, or returns NULL. */
 static char *find_occupant(const char *tracefs)
 {
 	g_autofree char *borrower = claims_borrower();
 	g_autofree char *tracer = control_read(tracefs, "current_tracer");
+	g_auto(GStrv) filled = control_filled_buffers(tracefs);
 
 	if (borrower)
 		return g_strdup_printf(_("fntop (pid %ld) is using it"),
@@ -98,7 +83,7 @@ static char *find_occupant(const char *tracefs)
 			tracer ? tracer : "?");
 	if (!control_is(tracefs, "set_event", ""))
 		return g_strdup(_("another tool records events there (set_event)"));
-	if (!is_buffer_empty(tracefs))
+	if (*filled)
 		return g_strdup(_(
 			"its buffer holds a trace that would be erased (empty the file 'trace')"));
 	if (control_is(tracefs, "buffer_size_kb", "X"))

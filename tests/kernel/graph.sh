@@ -168,6 +168,19 @@ test_killed() {
 	[ ! -e /run/fntop ] || fail "$(ls /run/fntop) is left"
 }
 
+test_records_of_an_offline_cpu() {
+	online=/sys/devices/system/cpu/cpu1/online
+	only_on 6.1
+	trap 'echo 1 >$online' EXIT
+	start_profile
+	kill -STOP $!
+	taskset 2 truth calls 100
+	echo 0 >$online
+	kill -KILL $!
+	await eval '! pgrep -f ^fntop-guardian'
+	want 'buffers with records' "$(grep -l '^entries: [1-9]' $tracefs/per_cpu/*/stats)" ''
+}
+
 test_suspended() {
 	only_on new
 	set -m

@@ -41,7 +41,7 @@ act() {
 }
 
 # What a process holds: KB of its own memory, descriptors, and KB resident with its libraries and maps.
-usage() {
+holdings() {
 	awk -v fds="$(find "/proc/$1/fd" -mindepth 1 | wc -l)" '{ kb[$1] = $2 } END { print kb["RssAnon:"], fds, kb["VmRSS:"] }' "/proc/$1/status"
 }
 
@@ -89,7 +89,7 @@ test_keys() {
 		((SECONDS >= round)) || continue
 		come_home
 		round=$((SECONDS + ${ROUND:-90}))
-		usage "$pid" >>usage
+		holdings "$pid" >>usage
 		echo "# $SECONDS s, $acts acts, $(wc -l <churned) upheavals; own KB, descriptors, resident KB: $(tail -n 1 usage)" >&3
 	done
 	touch "$work/calm"
@@ -99,6 +99,7 @@ test_keys() {
 	await test -s "$work/status"
 	want 'exit status' "$(<"$work/status")" 0
 	await state_is "$work/before"
+	run profile --engine ftrace -T "$call" -- true # on 6.1 it needs the top level empty
 	want_level
 }
 
