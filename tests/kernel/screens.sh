@@ -129,8 +129,8 @@ test_attaching_can_be_cancelled() {
 		keys Esc
 		wait Watch: tcp_(.*\n)+ Cancelled
 		keys Esc Esc
+		run timeout 50 sh -c 'while grep -q tcp_ $tracefs/enabled_functions; do sleep 0.5; done'
 		gone hooks off
-		run ! grep -q tcp_ $tracefs/enabled_functions
 		keys a tcp_* Enter
 		wait Attaching hooks
 		keys q
