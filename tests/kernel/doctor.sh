@@ -1,5 +1,5 @@
 # shellcheck shell=bash source=tests/kernel/lib.sh
-# shellcheck disable=SC2154 # the variables of lib.sh
+# shellcheck disable=SC2034,SC2154 # the variables of lib.sh
 # What is missing is named, with its remedy. Three tests need guests of their own:
 #
 #   tests/vm/guest -a lockdown=confidentiality 'KERNEL=locked tests/kernel/run doctor/'
