@@ -97,10 +97,9 @@ struct annotator *annotator_open(struct kernel *kernel, const struct spec *spec,
 void annotator_close(struct annotator *annotator)
 {
 	g_clear_pointer(&annotator->candidates, candidates_free);
-	if (annotator->events) {
+	if (annotator->probes)
 		annotator->probes->state->open = false;
-		probe_events_free(annotator->events);
-	}
+	g_clear_pointer(&annotator->events, probe_events_free);
 	g_clear_pointer(&annotator->probes, probes_close);
 	g_hash_table_unref(annotator->queues);
 	g_free(annotator);
