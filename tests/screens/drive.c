@@ -30,6 +30,7 @@
 #include <vterm.h>
 
 #define PAUSE_MS 30
+#define FRAME_GAP_MS 3 /* what follows a longer silence is another frame */
 
 struct session {
 	VTerm *term;
@@ -87,15 +88,17 @@ static G_NORETURN void give_up(struct session *session, const char *reason)
 	errx(1, "%s: %s", session->line, reason);
 }
 
-/* Takes in what the program draws until it pauses, so that no half-drawn screen is judged. */
-static void pump(struct session *session)
+/* Takes in what the program draws until it has paused for `gap_ms`. */
+static void pump_until(struct session *session, int gap_ms)
 {
 	struct pollfd ready = { session->master, POLLIN };
 	char bytes[16384];
 
 	if (g_get_monotonic_time() > session->deadline)
 		give_up(session, "it did not happen");
-	while (poll(&ready, 1, PAUSE_MS) > 0 && g_get_monotonic_time() <= session->deadline) {
+	for (int wait = PAUSE_MS;
+	     poll(&ready, 1, wait) > 0 && g_get_monotonic_time() <= session->deadline;
+	     wait = gap_ms) {
 		ssize_t length = read(session->master, bytes, sizeof(bytes));
 
 		session->silent = length <= 0;
@@ -108,6 +111,12 @@ static void pump(struct session *session)
 		vterm_input_write(session->term, bytes, length);
 		session->heard = g_get_monotonic_time();
 	}
+}
+
+/* The long pause makes sure that no half-drawn screen is judged. */
+static void pump(struct session *session)
+{
+	pump_until(session, PAUSE_MS);
 }
 
 static void send_bytes(struct session *session, const char *bytes, int presses)
@@ -150,17 +159,21 @@ static void keys(struct session *session, const char *text)
 static void await_match(struct session *session, const char *pattern, bool wanted)
 {
 	g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_MULTILINE, 0, NULL);
+	bool held = false;
 
-	while (regex) {
+	/* The frame that answers is timed, and not the routine one that may follow it closely. */
+	for (bool first = true; regex; first = false) {
 		g_autofree char *text = screen_text(session);
+		bool holds = g_regex_match(regex, text, 0, NULL) == wanted;
 
-		if (g_regex_match(regex, text, 0, NULL) == wanted) {
+		if (holds && !held)
 			session->matched = session->heard;
+		if (holds && (held || first))
 			return;
-		}
-		if (session->silent)
+		if (!holds && session->silent)
 			give_up(session, "the program has ended");
-		pump(session);
+		held = holds;
+		pump_until(session, holds ? PAUSE_MS : FRAME_GAP_MS);
 	}
 	give_up(session, "that is no regular expression");
 }
