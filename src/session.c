@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <glib-unix.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/signalfd.h>
 #include <sys/wait.h>
@@ -268,6 +269,9 @@ struct session *session_new(const struct spec *spec, const struct front *front, 
 	/* Each hook takes a descriptor. The command keeps the limit that it was meant to have. */
 	if (getrlimit(RLIMIT_NOFILE, &files) == 0)
 		setrlimit(RLIMIT_NOFILE, &(struct rlimit){ files.rlim_max, files.rlim_max });
+	/* The kernel would go on rounding thinly used memory up to huge pages. This too is inherited. */
+	if (!spec->inputs)
+		prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0);
 	session->recorder = recorder_new(spec, error);
 	if (!session->recorder)
 		return NULL;
