@@ -10,10 +10,8 @@
 #include "kernel/link.h"
 
 #define KEPT_BYTES (1 << 19)
-/* Each is verified and linked by itself, and reading values makes one for each kind of prototype. */
-#define MOST_GROUPS 32
 
-/* Members that need the same code share one loaded object. */
+/* The members of one group of the plan, and their loaded object. */
 struct group {
 	struct watch_bpf *object;
 	struct bpf_program *ends[2]; /* the begin and the end */
@@ -39,14 +37,8 @@ static struct group *group_for(struct hooks *hooks, const struct member *member)
 {
 	struct group *group;
 
-	for (unsigned int i = 0; member->mechanism != MECHANISM_FENTRY && i < hooks->groups->len;
-	     i++) {
-		group = hooks->groups->pdata[i];
-		if (group->first->mechanism == member->mechanism &&
-		    !group->first->address == !member->address &&
-		    memcmp(&group->first->site, &member->site, sizeof(member->site)) == 0)
-			return group;
-	}
+	if (member->group < hooks->groups->len)
+		return hooks->groups->pdata[member->group];
 	group = g_new0(struct group, 1);
 	group->first = member;
 	group->numbers = g_array_new(false, false, sizeof(uint64_t));
@@ -338,8 +330,6 @@ struct hooks *hooks_open(struct plan *plan, const struct gate *gate, bool last_r
 	hooks->links = g_array_new(false, false, sizeof(int));
 	for (uint64_t i = 0; i < plan->members->len; i++)
 		g_array_append_val(group_for(hooks, plan->members->pdata[i])->numbers, i);
-	if (hooks->groups->len > MOST_GROUPS && !last_resort)
-		return fail_null(error, ERROR_UNSUPPORTED, _("too many functions for fentry"));
 	progress_expect(progress, hooks->groups->len + plan->members->len);
 	for (unsigned int i = 0; i < hooks->groups->len; i++) {
 		struct group *group = hooks->groups->pdata[i];

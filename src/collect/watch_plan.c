@@ -9,6 +9,10 @@
 
 /* Each costs the kernel four grace periods to attach and detach, which add up to seconds. */
 #define MOST_TRAMPOLINES 8
+/* Each is verified and linked by itself, and reading values makes one for each kind of prototype. */
+#define MOST_GROUPS 32
+/* Among more, some run inside the hooks of others, where BPF is skipped and ftrace is not. */
+#define MOST_FUNCTIONS 1024
 #define USUAL_PARTS 400
 #define ROW_MEMORY (16 << 20)
 #define CACHE_LINE 64
@@ -159,6 +163,8 @@ static bool add_functions(struct plan *plan, struct types *types, bool last_reso
 	bool wants_pieces = !pattern_is_glob(plan->name) || function_is_piece(plan->name);
 	g_autoptr(GPtrArray) namesakes = g_ptr_array_new();
 
+	if (matches && matches->len > MOST_FUNCTIONS && !last_resort)
+		return fail(error, ERROR_UNSUPPORTED, _("too many functions for fentry"));
 	for (unsigned int i = 0; matches && i < matches->len; i++) {
 		const struct function *function = matches->pdata[i];
 
@@ -197,6 +203,29 @@ static bool add_user_functions(struct plan *plan, const struct launch *launch, G
 			function->offset;
 	}
 	return true;
+}
+
+static bool shares_code(const struct member *a, const struct member *b)
+{
+	return a->mechanism != MECHANISM_FENTRY && a->mechanism == b->mechanism &&
+	       !a->address == !b->address && memcmp(&a->site, &b->site, sizeof(a->site)) == 0;
+}
+
+/* Returns the number of groups. */
+static unsigned int group_members(struct plan *plan)
+{
+	g_autoptr(GPtrArray) firsts = g_ptr_array_new();
+
+	for (unsigned int i = 0; i < plan->members->len; i++) {
+		struct member *member = plan->members->pdata[i];
+
+		while (member->group < firsts->len &&
+		       !shares_code(firsts->pdata[member->group], member))
+			member->group++;
+		if (member->group == firsts->len)
+			g_ptr_array_add(firsts, member);
+	}
+	return firsts->len;
 }
 
 size_t plan_row_size(const struct plan *plan)
@@ -299,6 +328,8 @@ struct plan *plan_new(const struct source_request *request, bool last_resort, GE
 				 plan->skipped[0]);
 	if (plan->pair)
 		plan_choose_event_hooks(plan);
+	if (group_members(plan) > MOST_GROUPS && !last_resort)
+		return fail_null(error, ERROR_UNSUPPORTED, _("too many functions for fentry"));
 	configure(plan);
 	return g_steal_pointer(&plan);
 }

@@ -33,6 +33,7 @@ struct member {
 	GArray *keys; /* struct key */
 	const struct key *by, *result, *arguments[WATCH_ARGUMENTS]; /* into `keys`, or NULL */
 	struct site site;
+	unsigned int group; /* shared by those that need the same code; they rise from 0 */
 };
 
 struct plan {
