@@ -102,7 +102,16 @@ struct latency {
 	GPtrArray *narrowings; /* for each filter that Enter added, the breakdown before it */
 };
 
+/* The way down from a node of the graph. */
+struct fork {
+	uint32_t last_child, earlier_sibling; /* or NODE_NONE */
+	uint32_t children;
+};
+
 struct profile {
+	GArray *forks; /* struct fork, for each node */
+	GArray *weights; /* uint64_t, for each node: the width of its box in the flame graph */
+	GArray *ids; /* uint64_t, for each function */
 	struct column_scale scale;
 	GArray *descents; /* struct descent */
 	char *callee; /* whose callers are shown */

@@ -2,6 +2,8 @@
 /* The life of the screens, and what the host tells them. */
 #include "ui/views/views.h"
 
+#include <malloc.h>
+
 #define NOTICE_TICKS (4000 / TICK_MS)
 #define OUTPUT_MAX_BYTES ((size_t)128 * 1024)
 
@@ -142,8 +144,21 @@ static unsigned int timeless_sheets(const struct ui *ui)
 	       (ui->trace.held && ui->snapshot->graph ? IN(TRACE) : 0);
 }
 
+/* The rows of a large graph take many megabytes, in views that may never be shown again. */
+static void release_graph(struct ui *ui)
+{
+	for (enum view_id view = 0; view < VIEWS; view++)
+		sheet_release(&ui->sheets[view]);
+	profile_release(&ui->profile);
+	listing_release(&ui->trace);
+	ui_invalidate(ui);
+	malloc_trim(0);
+}
+
 static void show_newest(struct ui *ui)
 {
+	bool had_graph = ui->snapshot->graph;
+
 	snapshot_unref(ui->snapshot);
 	ui->snapshot = snapshot_ref(ui->newest);
 	changes_forget(ui);
@@ -152,6 +167,8 @@ static void show_newest(struct ui *ui)
 			ui->sheets[view].hold--;
 	ui->changed = true;
 	ui->stale |= IN_ALL & ~timeless_sheets(ui);
+	if (had_graph && !ui->snapshot->graph)
+		release_graph(ui);
 }
 
 /* A saved file opens as it was seen, and on a screen that it has data for. */

@@ -3,34 +3,26 @@
 
 #include <string.h>
 
-struct trace *trace_new(void)
-{
-	return trace_sized_new(0);
-}
+#include "model/spares.h"
 
-struct trace *trace_sized_new(unsigned int lines)
+struct trace *trace_new(void)
 {
 	struct trace *trace = g_atomic_rc_box_new0(struct trace);
 
-	trace->lines = g_array_sized_new(false, false, sizeof(struct line), lines);
+	trace->lines = g_array_new(false, false, sizeof(struct line));
 	trace->strings = g_string_chunk_new(4096);
 	return trace;
-}
-
-static const char *intern(struct trace *trace, const char *text)
-{
-	return text ? g_string_chunk_insert_const(trace->strings, text) : NULL;
 }
 
 void trace_append(struct trace *trace, const struct line *line)
 {
 	struct line copy = *line;
 
-	copy.function = intern(trace, line->function);
-	copy.task = intern(trace, line->task);
-	copy.text = intern(trace, line->text);
-	copy.result_text = intern(trace, line->result_text);
-	copy.caller = intern(trace, line->caller);
+	copy.function = trace_intern(trace, line->function);
+	copy.task = trace_intern(trace, line->task);
+	copy.text = trace_intern(trace, line->text);
+	copy.result_text = trace_intern(trace, line->result_text);
+	copy.caller = trace_intern(trace, line->caller);
 	g_array_append_val(trace->lines, copy);
 }
 
@@ -43,7 +35,7 @@ static void trace_clear(void *data)
 {
 	struct trace *trace = data;
 
-	g_array_unref(trace->lines);
+	spares_give_back(trace->spares, trace->lines);
 	g_string_chunk_free(trace->strings);
 }
 

@@ -46,17 +46,24 @@ static inline int32_t thread_identity(int32_t tid, uint16_t cpu)
 	return tid > 0 ? tid : ~cpu;
 }
 
+#define TRACE_RECENT_LINES 16384 /* that a run keeps */
+
 /* Lines that own their strings. Reference-counted; immutable once shared. */
 struct trace {
 	GArray *lines; /* struct line, oldest first */
 	GStringChunk *strings;
+	GAsyncQueue *spares; /* where `lines` goes in the end, or NULL; see spares.h */
 };
 
 struct trace *trace_new(void);
-struct trace *trace_sized_new(unsigned int lines); /* with room for so many */
 void trace_append(struct trace *trace, const struct line *line); /* copies the strings */
 struct trace *trace_ref(struct trace *trace);
 void trace_unref(struct trace *trace);
+
+static inline const char *trace_intern(struct trace *trace, const char *text)
+{
+	return text ? g_string_chunk_insert_const(trace->strings, text) : NULL;
+}
 
 /* Reference-counted; immutable once shared. Strings are NULL when unknown. */
 struct call {

@@ -2,6 +2,7 @@
 #include "model/calltree.h"
 
 #include "model/pattern.h"
+#include "model/spares.h"
 
 #define NUMBER_OUTSIDE (CALLTREE_MAX_NODES + 1)
 #define NUMBER_HIDDEN (CALLTREE_MAX_NODES + 2)
@@ -43,6 +44,7 @@ struct calltree *calltree_new(const struct spec *spec, const struct labeller *la
 	tree->callees = g_ptr_array_new_with_free_func(free_callee);
 	tree->room = CALLTREE_MAX_NODES;
 	tree->nodes = g_ptr_array_new_with_free_func(g_free);
+	tree->spares = spares_new();
 	tree->outside.tag = NUMBER_OUTSIDE << CALLTREE_TAG_SHIFT;
 	tree->hidden.tag = NUMBER_HIDDEN << CALLTREE_TAG_SHIFT;
 	tree->tags[0] = UINT32_MAX; /* the one slot that a key of zeroes would match */
@@ -56,6 +58,7 @@ void calltree_free(struct calltree *tree)
 	g_hash_table_unref(tree->by_path);
 	g_ptr_array_unref(tree->callees);
 	g_ptr_array_unref(tree->nodes);
+	g_async_queue_unref(tree->spares);
 	g_free(tree);
 }
 
@@ -134,6 +137,16 @@ static bool interrupts_are_full(const struct calltree *tree)
 	return tree->interrupt_nodes == tree->room / CALLTREE_INTERRUPT_SHARE;
 }
 
+static bool recurses(const struct calltree *tree, const struct node *path)
+{
+	for (const struct node *node = path; node->parent != NODE_NONE;) {
+		node = tree->nodes->pdata[node->parent];
+		if (node->callee == path->callee)
+			return true;
+	}
+	return false;
+}
+
 static struct node *find_node(struct calltree *tree, const struct node *path)
 {
 	struct node *node;
@@ -148,6 +161,7 @@ static struct node *find_node(struct calltree *tree, const struct node *path)
 		return spilled_node(path->callee, false);
 	}
 	node = node_new(path, tree->nodes->len);
+	node->recursive = recurses(tree, path);
 	g_ptr_array_add(tree->nodes, node);
 	g_hash_table_add(tree->by_path, node);
 	tree->interrupt_nodes += path->in_interrupt;
@@ -253,6 +267,7 @@ void calltree_report(const struct calltree *tree, struct graph *graph)
 {
 	g_autofree uint32_t *places = g_new0(uint32_t, tree->callees->len);
 
+	graph->spares = spares_lend(tree->spares, &graph->nodes);
 	g_array_set_size(graph->nodes, tree->nodes->len);
 	for (unsigned int i = 0; i < tree->nodes->len; i++) {
 		const struct node *node = tree->nodes->pdata[i];
@@ -264,6 +279,7 @@ void calltree_report(const struct calltree *tree, struct graph *graph)
 			.masked = node->masked,
 			.tally = tally_of(node),
 		};
+		graph_sum_node(graph, i, node->recursive);
 	}
 	for (unsigned int i = 0; i < tree->callees->len; i++) {
 		const struct callee *callee = tree->callees->pdata[i];
@@ -271,7 +287,6 @@ void calltree_report(const struct calltree *tree, struct graph *graph)
 		if (callee->spilled[0])
 			place_function(graph, places, callee);
 	}
-	graph_sum_nodes(graph);
 	/* Beside a trace, the note would make the lines seem incomplete. */
 	if (tree->spills && tree->room == CALLTREE_MAX_NODES)
 		list_add(

@@ -46,6 +46,7 @@ struct node {
 	struct callee *callee;
 	bool interrupt, masked;
 	bool in_interrupt; /* below such a node */
+	bool recursive; /* below a node of the same function */
 };
 
 enum { STEP_COUNTED = 1, STEP_INTERRUPT = 2 };
@@ -72,6 +73,7 @@ struct calltree {
 	struct labeller labeller;
 	GHashTable *by_key, *by_label, *by_path;
 	GPtrArray *callees, *nodes;
+	GAsyncQueue *spares; /* for the nodes of reports */
 	struct node outside, hidden;
 	unsigned int room; /* for nodes; may be lowered before the first call */
 	unsigned int interrupt_nodes;

@@ -8,6 +8,9 @@ struct builder {
 	GHashTable *paths; /* a parent and the number of a name to their node */
 	GHashTable *names; /* to their numbers */
 	GArray *open; /* struct open_call */
+	GArray *followers; /* uint32_t, for each node: the one that was last opened right after it */
+	unsigned int depth; /* how many of `open` are */
+	uint32_t latest; /* the node that was last opened */
 };
 
 struct open_call {
@@ -55,15 +58,15 @@ static uint64_t best_boundary(const GPtrArray *calls)
 
 static struct open_call *innermost(const struct builder *builder)
 {
-	GArray *open = builder->open;
-
-	return open->len ? &g_array_index(open, struct open_call, open->len - 1) : NULL;
+	return builder->depth ?
+		       &g_array_index(builder->open, struct open_call, builder->depth - 1) :
+		       NULL;
 }
 
 static void close_from(struct builder *builder, unsigned int depth)
 {
 	while (innermost(builder) && innermost(builder)->depth >= depth)
-		g_array_set_size(builder->open, builder->open->len - 1);
+		builder->depth--;
 }
 
 static void *path_key(struct builder *builder, uint32_t parent, const char *function)
@@ -78,25 +81,47 @@ static void *path_key(struct builder *builder, uint32_t parent, const char *func
 	return GSIZE_TO_POINTER(number << 32 | (uint32_t)(parent + number * 0x9e3779b1));
 }
 
-static void open_call(struct builder *builder, const struct line *line)
+static uint32_t look_up_node(struct builder *builder, uint32_t parent, const char *function)
 {
 	GArray *nodes = builder->contrast->nodes;
-	struct contrast_node node = { CONTRAST_ROOT };
-	struct open_call call = { nodes->len, line->depth };
-	void *path, *known;
+	struct contrast_node node = { parent };
+	void *path = path_key(builder, parent, function), *known;
+
+	if (g_hash_table_lookup_extended(builder->paths, path, NULL, &known))
+		return GPOINTER_TO_UINT(known);
+	g_hash_table_insert(builder->paths, path, GUINT_TO_POINTER(nodes->len));
+	node.function = g_strdup(function);
+	g_array_append_val(nodes, node);
+	g_array_set_size(builder->followers, nodes->len);
+	return nodes->len - 1;
+}
+
+/* Most calls go the way of the one before, which spares the tables. */
+static uint32_t find_node(struct builder *builder, uint32_t parent, const char *function)
+{
+	const GArray *nodes = builder->contrast->nodes;
+	uint32_t found =
+		nodes->len ? g_array_index(builder->followers, uint32_t, builder->latest) : 0;
+	const struct contrast_node *guess =
+		nodes->len ? &g_array_index(nodes, struct contrast_node, found) : NULL;
+
+	if (!guess || guess->parent != parent || strcmp(guess->function, function) != 0)
+		found = look_up_node(builder, parent, function);
+	g_array_index(builder->followers, uint32_t, builder->latest) = found;
+	return builder->latest = found;
+}
+
+static void open_call(struct builder *builder, const struct line *line)
+{
+	uint32_t node;
 
 	close_from(builder, line->depth);
-	if (innermost(builder))
-		node.parent = innermost(builder)->node;
-	path = path_key(builder, node.parent, line->function);
-	if (g_hash_table_lookup_extended(builder->paths, path, NULL, &known)) {
-		call.node = GPOINTER_TO_UINT(known);
-	} else {
-		node.function = g_strdup(line->function);
-		g_array_append_val(nodes, node);
-		g_hash_table_insert(builder->paths, path, GUINT_TO_POINTER(call.node));
-	}
-	g_array_append_val(builder->open, call);
+	node = find_node(builder, innermost(builder) ? innermost(builder)->node : CONTRAST_ROOT,
+			 line->function);
+	if (builder->depth == builder->open->len)
+		g_array_set_size(builder->open, builder->depth + 1);
+	g_array_index(builder->open, struct open_call, builder->depth++) =
+		(struct open_call){ node, line->depth };
 }
 
 /* `hollow`: its braces hold nothing, which a call without callees would not have. */
@@ -142,8 +167,9 @@ struct contrast *contrast_new(const GPtrArray *calls, uint64_t boundary)
 	g_autoptr(GHashTable) paths = g_hash_table_new(NULL, NULL);
 	g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
 	g_autoptr(GArray) open = g_array_new(FALSE, FALSE, sizeof(struct open_call));
+	g_autoptr(GArray) followers = g_array_new(FALSE, TRUE, sizeof(uint32_t));
 	struct contrast *contrast = g_new0(struct contrast, 1);
-	struct builder builder = { contrast, paths, names, open };
+	struct builder builder = { contrast, paths, names, open, followers };
 
 	contrast->boundary = boundary ? boundary : best_boundary(calls);
 	contrast->nodes = g_array_new(FALSE, FALSE, sizeof(struct contrast_node));

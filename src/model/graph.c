@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "model/graph.h"
 
+#include "model/spares.h"
+
 static void clear_function(void *data)
 {
 	g_free(((struct graph_function *)data)->name);
@@ -12,7 +14,7 @@ struct graph *graph_new(void)
 
 	graph->functions = g_array_new(false, true, sizeof(struct graph_function));
 	g_array_set_clear_func(graph->functions, clear_function);
-	graph->nodes = g_array_new(false, true, sizeof(struct graph_node));
+	graph->nodes = g_array_new(false, false, sizeof(struct graph_node));
 	graph->trace = trace_new();
 	graph->calls = g_ptr_array_new_with_free_func((GDestroyNotify)call_unref);
 	return graph;
@@ -28,7 +30,7 @@ static void clear_graph(void *data)
 	struct graph *graph = data;
 
 	g_array_unref(graph->functions);
-	g_array_unref(graph->nodes);
+	spares_give_back(graph->spares, graph->nodes);
 	trace_unref(graph->trace);
 	g_ptr_array_unref(graph->calls);
 	health_clear(&graph->health);
@@ -80,17 +82,21 @@ static bool is_nested(const struct graph *graph, const struct graph_node *node)
 	return false;
 }
 
+void graph_sum_node(struct graph *graph, uint32_t index, bool may_recurse)
+{
+	const struct graph_node *node = node_at(graph, index);
+	struct tally *tally = &function_at(graph, node->function)->tally;
+
+	if (may_recurse && is_nested(graph, node))
+		tally_merge_nested(tally, &node->tally);
+	else
+		tally_merge(tally, &node->tally);
+}
+
 void graph_sum_nodes(struct graph *graph)
 {
-	for (uint32_t i = 0; i < graph->nodes->len; i++) {
-		const struct graph_node *node = node_at(graph, i);
-		struct tally *tally = &function_at(graph, node->function)->tally;
-
-		if (is_nested(graph, node))
-			tally_merge_nested(tally, &node->tally);
-		else
-			tally_merge(tally, &node->tally);
-	}
+	for (uint32_t i = 0; i < graph->nodes->len; i++)
+		graph_sum_node(graph, i, true);
 }
 
 /* Returns the index in `into` of each function of `from`. */

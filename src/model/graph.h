@@ -43,6 +43,7 @@ struct graph {
 	GPtrArray *calls; /* struct call: kept root calls, slowest first */
 	bool subset; /* --light left functions out */
 	struct health health;
+	GAsyncQueue *spares; /* where `nodes` goes in the end, or NULL; see spares.h */
 };
 
 typedef struct graph graph_t;
@@ -58,6 +59,8 @@ void tally_merge(struct tally *into, const struct tally *from);
 void tally_merge_nested(struct tally *into, const struct tally *from);
 /* Adds the tally of each node to that of its function. */
 void graph_sum_nodes(struct graph *graph);
+/* The same for one node. It is quick if its function is known not to be among its callers. */
+void graph_sum_node(struct graph *graph, uint32_t index, bool may_recurse);
 
 /* Estimates of `total` and `self` without the tracer, from health.cost and health.floor. */
 uint64_t graph_net_total(const struct graph *graph, const struct tally *tally);

@@ -3,6 +3,9 @@
 
 #include "model/blame.h"
 #include "model/sieve.h"
+#include "model/spares.h"
+
+#define LABEL_BITS 9
 
 /* A line of the recent trace. The name of its function belongs to the call tree. */
 struct slot {
@@ -20,6 +23,7 @@ struct scribe {
 	struct slot *recent;
 	uint64_t first, next; /* serials */
 	struct trace *shown; /* the recent trace as last reported, while it is current */
+	GAsyncQueue *spares; /* for its lines */
 };
 
 struct scribe *scribe_new(const struct spec *spec, const struct line_sink *sink)
@@ -32,7 +36,8 @@ struct scribe *scribe_new(const struct spec *spec, const struct line_sink *sink)
 	scribe = g_new0(struct scribe, 1);
 	scribe->spec = spec;
 	scribe->sink = sink;
-	scribe->recent = g_new0(struct slot, SCRIBE_RECENT_LINES);
+	scribe->recent = g_new0(struct slot, TRACE_RECENT_LINES);
+	scribe->spares = spares_new();
 	if (spec_keeps_calls(spec) && spec->tracer == TRACER_GRAPH) {
 		scribe->sieve = sieve_new(spec);
 		scribe->selective = spec->errors || spec->slow.ns || spec->slow.percentile > 0;
@@ -48,10 +53,11 @@ static void clear_slot(struct slot *slot)
 
 void scribe_free(struct scribe *scribe)
 {
-	for (size_t i = 0; i < SCRIBE_RECENT_LINES; i++)
+	for (size_t i = 0; i < TRACE_RECENT_LINES; i++)
 		clear_slot(&scribe->recent[i]);
 	g_clear_pointer(&scribe->sieve, sieve_free);
 	g_clear_pointer(&scribe->shown, trace_unref);
+	g_async_queue_unref(scribe->spares);
 	g_free(scribe->recent);
 	g_free(scribe);
 }
@@ -72,7 +78,7 @@ void scribe_reset(struct scribe *scribe)
  */
 static void publish(struct scribe *scribe, const struct line *line, const struct thread *author)
 {
-	struct slot *slot = &scribe->recent[scribe->next % SCRIBE_RECENT_LINES];
+	struct slot *slot = &scribe->recent[scribe->next % TRACE_RECENT_LINES];
 	const char **strings[] = { &slot->line.text, &slot->line.result_text, &slot->line.caller,
 				   &slot->line.function };
 
@@ -277,16 +283,40 @@ void scribe_note(struct scribe *scribe, struct thread *thread, const struct reco
 		write_line(scribe, thread, &line);
 }
 
+/* This runs for each frame of the screens, so it looks up only the names that it has not just met. */
+static struct trace *copy_recent(const struct scribe *scribe)
+{
+	uint64_t count = MIN(scribe->next - scribe->first, TRACE_RECENT_LINES);
+	const char *labels[1 << LABEL_BITS][2] = { 0 }; /* the tree's, and its copy */
+	struct trace *trace = trace_new();
+	const char *task = NULL;
+
+	trace->spares = spares_lend(scribe->spares, &trace->lines);
+	g_array_set_size(trace->lines, count);
+	for (uint64_t i = 0; i < count; i++) {
+		struct line *line = &g_array_index(trace->lines, struct line, i);
+		const char **label;
+
+		*line = scribe->recent[(scribe->next - count + i) % TRACE_RECENT_LINES].line;
+		label = labels[GPOINTER_TO_UINT(line->function) * 0x9e3779b1 >> (32 - LABEL_BITS)];
+		if (label[0] != line->function) {
+			label[0] = line->function;
+			label[1] = trace_intern(trace, line->function);
+		}
+		line->function = label[1];
+		line->task = task =
+			g_strcmp0(task, line->task) ? trace_intern(trace, line->task) : task;
+		line->text = trace_intern(trace, line->text);
+		line->result_text = trace_intern(trace, line->result_text);
+		line->caller = trace_intern(trace, line->caller);
+	}
+	return trace;
+}
+
 void scribe_report(struct scribe *scribe, struct graph *graph)
 {
-	if (!scribe->shown) {
-		uint64_t count = MIN(scribe->next - scribe->first, SCRIBE_RECENT_LINES);
-
-		scribe->shown = trace_sized_new(count);
-		for (uint64_t serial = scribe->next - count; serial < scribe->next; serial++)
-			trace_append(scribe->shown,
-				     &scribe->recent[serial % SCRIBE_RECENT_LINES].line);
-	}
+	if (!scribe->shown)
+		scribe->shown = copy_recent(scribe);
 	trace_unref(graph->trace);
 	graph->trace = trace_ref(scribe->shown);
 	if (scribe->sieve)

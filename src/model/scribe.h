@@ -7,7 +7,6 @@
 
 #include "model/thread.h"
 
-#define SCRIBE_RECENT_LINES 16384
 #define SCRIBE_CALL_LINES 8192 /* of one kept call */
 #define SCRIBE_DRAFT_LINES 262144 /* of all open calls that may be kept */
 

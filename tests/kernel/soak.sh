@@ -57,6 +57,7 @@ come_home() {
 		while sleep 2 && ((SECONDS < deadline)) && shows 'Setting up|Attaching|Taking'; do :; done
 		shows '\[1 Latency\].*tasks$'
 	do ((SECONDS < deadline)) || fail "it still measures, or hangs: $(tmux capture-pane -p -t soak)"; done
+	press m # in place of a baseline that holds a whole graph
 	sleep 2
 }
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The profile in its four shapes, the trace, and kept calls with their trees. */
 #include "stage.h"
-#include "ui/state.h"
+#include "ui/views/views.h"
 
 #define PROFILE "graph=profile graph-funcs=do_fsync"
 #define TRACE "graph=trace graph-funcs=do_fsync"
@@ -57,6 +57,37 @@ static void test_folds_outlast_snapshots(void)
 	assert_hides(stage, "handle_irq");
 	stage_keys(stage, "n");
 	assert_shows(stage, "^> {4}_raw_spin_lock +400us");
+}
+
+/* Rows are made as the tree unfolds, and again from each snapshot. */
+static void test_every_path_can_be_reached(void)
+{
+	g_autoptr(spec_t) spec = sample_spec(PROFILE);
+	g_autoptr(snapshot_t) snapshot = sample_snapshot(spec, 1);
+	g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+	g_autoptr(stage_t) stage = NULL;
+	const struct sheet *sheet;
+
+	sample_add_thicket(snapshot, 50, 2);
+	stage = stage_new_of(snapshot);
+	stage_keys(stage, "2 t");
+	g_assert_cmpuint(ui_sheet(stage->ui, VIEW_TREE)->rows->len, <,
+			 snapshot->graph->nodes->len / 2);
+	stage_keys(stage, "e");
+	ui_set_snapshot(stage->ui, snapshot);
+	sheet = ui_sheet(stage->ui, VIEW_TREE);
+	for (int i = 0; sheet_at(sheet, i); i++) {
+		const struct row *row = sheet_at(sheet, i);
+		const struct graph_node *nodes =
+			(const struct graph_node *)snapshot->graph->nodes->data;
+
+		g_assert_true(g_hash_table_add(seen, (void *)row->item));
+		g_assert_cmpuint(nodes[tree_node(stage->ui, row)].parent, ==,
+				 row->parent == ROW_NONE ?
+					 NODE_NONE :
+					 tree_node(stage->ui, sheet_row(sheet, row->parent)));
+	}
+	g_assert_cmpuint(g_hash_table_size(seen), ==, snapshot->graph->nodes->len);
 }
 
 /* With few names, paths join, part and recur. */
@@ -281,6 +312,8 @@ int main(int argc, char **argv)
 	g_test_add_func("/screens/profile/callers", test_callers);
 	g_test_add_func("/screens/profile/callers-add-up", test_callers_add_up);
 	g_test_add_func("/screens/profile/folds", test_folds_outlast_snapshots);
+	g_test_add_func("/screens/profile/every-path-can-be-reached",
+			test_every_path_can_be_reached);
 	g_test_add_func("/screens/profile/flame", test_flame);
 	g_test_add_func("/screens/profile/walk-down-and-back", test_walk_down_and_back);
 	g_test_add_func("/screens/profile/screens-start-nothing", test_screens_start_nothing);

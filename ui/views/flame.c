@@ -7,8 +7,7 @@
 
 struct flame {
 	struct ui *ui;
-	const struct sheet *sheet;
-	double *weights; /* of each row */
+	struct sheet *sheet;
 	struct area area;
 	int top; /* the depth of the first line */
 };
@@ -17,19 +16,35 @@ struct flame {
  * A box holds its children: a call that has not ended has no time of its own yet, and estimates
  * need not add up.
  */
-static double *weigh(struct ui *ui, const struct sheet *sheet)
+static void weigh(struct ui *ui, const struct sheet *sheet, const struct graph *graph)
 {
-	double *weights = g_new0(double, sheet->rows->len);
-	int tag = profile_weight(ui);
+	const struct graph_node *nodes = (const struct graph_node *)graph->nodes->data;
+	GArray *all = g_array_set_size(ui->profile.weights, 0);
+	uint64_t *weights = (uint64_t *)g_array_set_size(all, graph->nodes->len)->data;
+	g_autofree bool *unwanted = sheet->filter ? g_new0(bool, graph->nodes->len) : NULL;
 
-	for (uint32_t i = sheet->rows->len; i--;) {
-		const struct row *row = sheet_row(sheet, i);
+	for (uint32_t i = 0; unwanted && i < sheet->rows->len; i++)
+		unwanted[tree_node(ui, sheet_row(sheet, i))] = !sheet_row(sheet, i)->wanted;
+	for (uint32_t i = graph->nodes->len; i--;) {
+		uint64_t own = graph_net_total(graph, &nodes[i].tally);
 
-		weights[i] = row->wanted ? fmax(weights[i], tally_number(ui, row, tag)) : 0;
-		if (row->parent != ROW_NONE)
-			weights[row->parent] += weights[i];
+		weights[i] = unwanted && unwanted[i] ? 0 : MAX(weights[i], own);
+		if (nodes[i].parent != NODE_NONE)
+			weights[nodes[i].parent] += weights[i];
 	}
-	return weights;
+}
+
+static void build(struct ui *ui, struct sheet *sheet)
+{
+	tree_build(ui, sheet);
+	if (ui->snapshot->graph)
+		weigh(ui, sheet, ui->snapshot->graph);
+}
+
+static double weight_of(const struct flame *flame, uint32_t row)
+{
+	return g_array_index(flame->ui->profile.weights, uint64_t,
+			     tree_node(flame->ui, sheet_row(flame->sheet, row)));
 }
 
 static void draw_box(const struct flame *flame, const struct row *row, int x, int width)
@@ -68,7 +83,7 @@ static void push_spans(const struct flame *flame, GArray *stack, struct span spa
 {
 	for (; span.row != ROW_NONE; span.row = sheet_row(flame->sheet, span.row)->sibling) {
 		g_array_append_val(stack, span);
-		span.left += flame->weights[span.row] * scale;
+		span.left += weight_of(flame, span.row) * scale;
 	}
 }
 
@@ -81,7 +96,7 @@ static void draw_boxes(const struct flame *flame, const struct row *root)
 
 	for (uint32_t i = span.row; i != ROW_NONE;
 	     i = root ? ROW_NONE : sheet_row(sheet, i)->sibling)
-		whole += flame->weights[i];
+		whole += weight_of(flame, i);
 	scale = ratio(flame->area.width, whole);
 	if (root)
 		g_array_append_val(stack, span);
@@ -95,11 +110,12 @@ static void draw_boxes(const struct flame *flame, const struct row *root)
 		g_array_set_size(stack, stack->len - 1);
 		row = sheet_row(sheet, span.row);
 		left = lround(span.left);
-		right = lround(span.left + flame->weights[span.row] * scale);
+		right = lround(span.left + weight_of(flame, span.row) * scale);
 		if (right <= left || row->depth - flame->top >= flame->area.height)
 			continue;
 		draw_box(flame, row, left, right - left);
-		push_spans(flame, stack, (struct span){ row->child, span.left }, scale);
+		push_spans(flame, stack,
+			   (struct span){ sheet_first_child(flame->sheet, row), span.left }, scale);
 	}
 }
 
@@ -125,10 +141,9 @@ static const struct row *zoom_root(struct ui *ui)
 
 static void draw(struct ui *ui, struct area area)
 {
-	const struct sheet *sheet = ui_sheet(ui, VIEW_FLAME);
+	struct sheet *sheet = ui_sheet(ui, VIEW_FLAME);
 	const struct row *root = zoom_root(ui), *current = sheet_current(sheet);
-	g_autofree double *weights = weigh(ui, sheet);
-	struct flame flame = { ui, sheet, weights };
+	struct flame flame = { ui, sheet };
 
 	g_array_set_size(ui->profile.boxes, 0);
 	if (!profile_heading(ui, &area, root ? _("Flame graph, zoomed,") : _("Flame graph")) ||
@@ -211,4 +226,4 @@ static void back(struct ui *ui)
 		ui_ascend(ui);
 }
 
-const struct view flame_view = { UI_PROFILE, SORT_NONE, tree_build, draw, back };
+const struct view flame_view = { UI_PROFILE, SORT_NONE, build, draw, back };

@@ -23,14 +23,27 @@ static const struct {
 
 void profile_init(struct profile *profile)
 {
+	profile->forks = g_array_new(FALSE, FALSE, sizeof(struct fork));
+	profile->weights = g_array_new(FALSE, TRUE, sizeof(uint64_t));
+	profile->ids = g_array_new(FALSE, FALSE, sizeof(uint64_t));
 	profile->descents = g_array_new(FALSE, FALSE, sizeof(struct descent));
 	g_array_set_clear_func(profile->descents, descent_clear);
 	profile->tallies = g_ptr_array_new_with_free_func(g_free);
 	profile->boxes = g_array_new(FALSE, FALSE, sizeof(struct flame_box));
 }
 
+void profile_release(struct profile *profile)
+{
+	g_free(g_array_steal(profile->forks, NULL));
+	g_free(g_array_steal(profile->weights, NULL));
+	g_ptr_array_set_size(profile->tallies, 0);
+}
+
 void profile_clear(struct profile *profile)
 {
+	g_array_unref(profile->forks);
+	g_array_unref(profile->weights);
+	g_array_unref(profile->ids);
 	g_array_unref(profile->descents);
 	g_ptr_array_unref(profile->tallies);
 	g_array_unref(profile->boxes);

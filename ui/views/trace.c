@@ -12,9 +12,15 @@ void listing_init(struct listing *listing)
 	listing->fold_depth = INT_MAX;
 }
 
-void listing_clear(struct listing *listing)
+void listing_release(struct listing *listing)
 {
 	g_clear_pointer(&listing->trace, trace_unref);
+	g_free(g_array_steal(listing->items, NULL));
+}
+
+void listing_clear(struct listing *listing)
+{
+	listing_release(listing);
 	g_array_unref(listing->items);
 	g_hash_table_unref(listing->folds);
 }
@@ -124,11 +130,26 @@ static uint32_t lines_out_of_reach(const struct ui *ui)
 	return graph->trace->lines->len - MIN(graph->trace->lines->len, needed);
 }
 
+/* Page faults are slow once the kernel is traced, and the first key would have to wait for them. */
+static void claim_memory(struct listing *listing, struct sheet *sheet)
+{
+	GArray *arrays[] = { listing->items, sheet->rows };
+
+	for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++) {
+		g_array_set_size(arrays[i], TRACE_RECENT_LINES);
+		memset(arrays[i]->data, 0,
+		       (size_t)TRACE_RECENT_LINES * g_array_get_element_size(arrays[i]));
+		g_array_set_size(arrays[i], 0);
+	}
+}
+
 static void build_trace(struct ui *ui, struct sheet *sheet)
 {
 	const struct graph *graph = ui->snapshot->graph;
 	struct listing *listing = &ui->trace;
 
+	if (!listing->items->data && ui->spec->graph == GRAPH_TRACE)
+		claim_memory(listing, sheet);
 	/* Lines that are being read must not roll out of the buffer, nor outlive their graph. */
 	listing->held &= graph && listing->trace;
 	listing->skipped = lines_out_of_reach(ui);

@@ -15,41 +15,92 @@ static const char *function_name(const struct graph *graph, uint32_t function)
 	return g_array_index(graph->functions, struct graph_function, function).name;
 }
 
-static void mark_interrupt(G_GNUC_UNUSED const void *context, const struct row *row,
-			   struct area area)
+uint32_t tree_node(const struct ui *ui, const struct row *row)
 {
 	const struct graph_node *node =
 		(const void *)((const char *)row->item - offsetof(struct graph_node, tally));
 
-	if (node->interrupt)
+	return node - node_at(ui->snapshot->graph, 0);
+}
+
+static void mark_interrupt(const void *context, const struct row *row, struct area area)
+{
+	const struct ui *ui = context;
+
+	if (node_at(ui->snapshot->graph, tree_node(ui, row))->interrupt)
 		area_write(&area, ROLE_WARNING, _(" (interrupt)"));
 }
 
-static uint64_t *function_ids(const struct graph *graph)
+static const uint64_t *identify_functions(struct profile *profile, const struct graph *graph)
 {
-	uint64_t *ids = g_new(uint64_t, graph->functions->len);
+	uint64_t *ids = (uint64_t *)g_array_set_size(profile->ids, graph->functions->len)->data;
 
 	for (uint32_t i = 0; i < graph->functions->len; i++)
 		ids[i] = row_id(0, function_name(graph, i));
 	return ids;
 }
 
+/* Returns the way down to the roots. */
+static struct fork find_forks(struct profile *profile, const struct graph *graph)
+{
+	struct fork *forks =
+		(struct fork *)g_array_set_size(profile->forks, graph->nodes->len)->data;
+	struct fork top = { NODE_NONE };
+
+	for (uint32_t i = 0; i < graph->nodes->len; i++) {
+		uint32_t parent = node_at(graph, i)->parent;
+		struct fork *above = parent == NODE_NONE ? &top : &forks[parent];
+
+		forks[i] = (struct fork){ NODE_NONE, above->last_child };
+		above->last_child = i;
+		above->children++;
+	}
+	return top;
+}
+
+static void add_children(const struct ui *ui, struct sheet *sheet, uint32_t parent,
+			 struct fork fork)
+{
+	const struct graph *graph = ui->snapshot->graph;
+	const struct fork *forks = (const struct fork *)ui->profile.forks->data;
+	const uint64_t *ids = (const uint64_t *)ui->profile.ids->data;
+	uint64_t above = parent == ROW_NONE ? 0 : sheet_row(sheet, parent)->id;
+	uint64_t weighty = OPEN_SHARE * ui->profile.scale.whole;
+	uint32_t end = sheet->rows->len + fork.children;
+	struct row *rows = sheet_resize(sheet, end);
+
+	for (uint32_t i = fork.last_child; i != NODE_NONE; i = forks[i].earlier_sibling) {
+		const struct graph_node *node = node_at(graph, i);
+
+		rows[--end] =
+			(struct row){ row_id_below(above, ids[node->function] + node->interrupt),
+				      function_name(graph, node->function),
+				      &node->tally,
+				      parent,
+				      .open = !node->tally.count || node->tally.total >= weighty,
+				      .more = forks[i].children };
+	}
+}
+
+static void branch(const void *context, struct sheet *sheet, uint32_t parent)
+{
+	const struct ui *ui = context;
+	uint32_t node = tree_node(ui, sheet_row(sheet, parent));
+
+	add_children(ui, sheet, parent, g_array_index(ui->profile.forks, struct fork, node));
+}
+
+/* Most of a large tree is folded away, and gets no rows. */
 void tree_build(struct ui *ui, struct sheet *sheet)
 {
-	static const struct sheet_ops ops = { tally_number, tally_paint, mark_interrupt };
+	static const struct sheet_ops ops = { tally_number, tally_paint, mark_interrupt,
+					      .branch = branch };
 	const struct graph *graph = profile_begin(ui, sheet, &ops);
-	g_autofree uint64_t *ids = graph ? function_ids(graph) : NULL;
-	struct row *rows = sheet_resize(sheet, graph ? graph->nodes->len : 0);
-	uint64_t weighty = OPEN_SHARE * ui->profile.scale.whole;
 
-	for (uint32_t i = 0; graph && i < graph->nodes->len; i++) {
-		const struct graph_node *node = node_at(graph, i);
-		uint64_t above = node->parent == NODE_NONE ? 0 : rows[node->parent].id;
-
-		rows[i] = (struct row){ row_id_below(above, ids[node->function] + node->interrupt),
-					function_name(graph, node->function), &node->tally,
-					node->parent,
-					!node->tally.count || node->tally.total >= weighty };
+	if (graph) {
+		identify_functions(&ui->profile, graph);
+		sheet_reserve(sheet, graph->nodes->len);
+		add_children(ui, sheet, ROW_NONE, find_forks(&ui->profile, graph));
 	}
 	sheet_arrange(sheet);
 }
@@ -175,7 +226,7 @@ static void add_callers(struct callers *callers, GArray *climbs)
 static void find_callers(struct ui *ui, struct sheet *sheet, const struct graph *graph)
 {
 	g_autoptr(GArray) climbs = g_array_new(FALSE, FALSE, sizeof(struct climb));
-	g_autofree uint64_t *ids = function_ids(graph);
+	const uint64_t *ids = identify_functions(&ui->profile, graph);
 	struct callers callers = { .graph = graph, ids, ui->profile.tallies };
 	uint64_t callee = row_id(0, ui->profile.callee);
 	uint32_t steps = 0;

@@ -126,6 +126,7 @@ extern const struct sheet_ops tally_ops; /* for rows whose item is a struct tall
 double tally_number(const void *context, const struct row *row, int tag);
 void tally_paint(const void *context, const struct row *row, int tag, struct area area);
 void profile_init(struct profile *profile);
+void profile_release(struct profile *profile); /* frees what grows with a graph */
 void profile_clear(struct profile *profile);
 /* Returns the graph, if there is one to fill the sheet from. */
 const struct graph *profile_begin(struct ui *ui, struct sheet *sheet, const struct sheet_ops *ops);
@@ -141,6 +142,7 @@ void profile_watch(struct ui *ui);
 void profile_learn(struct ui *ui);
 void profile_stop(struct ui *ui);
 void tree_build(struct ui *ui, struct sheet *sheet);
+uint32_t tree_node(const struct ui *ui, const struct row *row); /* its place among the nodes */
 void tree_longest(struct ui *ui);
 void callers_open(struct ui *ui);
 struct flame_box {
@@ -179,6 +181,7 @@ struct listed_line {
 };
 extern const struct sheet_ops trace_ops, call_ops;
 void listing_init(struct listing *listing);
+void listing_release(struct listing *listing); /* lets go of the lines */
 void listing_clear(struct listing *listing);
 void trace_prepare(struct ui *ui); /* for a key, until trace_settle() */
 void trace_settle(struct ui *ui); /* stops following once the cursor has left the end */

@@ -14,7 +14,7 @@ static unsigned int folds_of(const struct sheet *sheet, const struct row *row)
 /* The row's parent has had its turn. */
 static void apply_folds(const struct sheet *sheet, struct row *row)
 {
-	unsigned int folds = row->child == ROW_NONE ? 0 : folds_of(sheet, row);
+	unsigned int folds = row_has_children(row) ? folds_of(sheet, row) : 0;
 	enum fold inherited = row->parent == ROW_NONE ? 0 : sheet_row(sheet, row->parent)->below;
 	enum fold own = folds % (1 << BELOW_SHIFT) ?: inherited;
 
@@ -22,11 +22,40 @@ static void apply_folds(const struct sheet *sheet, struct row *row)
 	row->unfolded = own ? own == FOLD_OPEN : row->open || sheet->filter;
 }
 
+void order_branch(struct sheet *sheet, uint32_t index)
+{
+	struct row *parent = sheet_row(sheet, index);
+	uint32_t first = sheet->rows->len;
+
+	if (!parent->more)
+		return;
+	parent->more = false;
+	sheet->ops->branch(sheet->context, sheet, index);
+	parent->child = first;
+	for (uint32_t i = first; i < sheet->rows->len; i++) {
+		struct row *row = sheet_row(sheet, i);
+
+		row->wanted = true;
+		row->depth = parent->depth + 1;
+		row->child = ROW_NONE;
+		row->sibling = i + 1 < sheet->rows->len ? i + 1 : ROW_NONE;
+	}
+}
+
+void order_branch_all(struct sheet *sheet)
+{
+	for (uint32_t i = 0; sheet->rows->len < sheet->room && i < sheet->rows->len; i++)
+		order_branch(sheet, i);
+}
+
 void order_link(struct sheet *sheet)
 {
 	struct row *rows = (struct row *)sheet->rows->data;
-	uint32_t count = sheet->rows->len;
+	uint32_t count;
 
+	if (sheet->filter)
+		order_branch_all(sheet);
+	count = sheet->rows->len;
 	sheet->first_root = ROW_NONE;
 	sheet->is_tree = false;
 	for (struct row *row = rows; row != rows + count; row++) {
@@ -42,7 +71,7 @@ void order_link(struct sheet *sheet)
 			      sheet_matches(sheet, row, sheet->filter);
 		if (!row->wanted)
 			continue;
-		sheet->is_tree |= row->parent != ROW_NONE;
+		sheet->is_tree |= row->parent != ROW_NONE || row->more;
 		row->sibling = *first;
 		*first = i;
 	}
@@ -110,7 +139,7 @@ static uint32_t list_siblings(struct sheet *sheet, uint32_t first, uint32_t *ind
 /* The rows that wait for their turn are stacked at the far end of the order. */
 void order_rows(struct sheet *sheet, const bool *also)
 {
-	uint32_t room = sheet->rows->len, waiting = room, count = 0;
+	uint32_t room = MAX(sheet->rows->len, sheet->room), waiting = room, count = 0;
 	uint32_t *order = (uint32_t *)g_array_set_size(sheet->order, room)->data;
 	uint32_t children = room ? list_siblings(sheet, sheet->first_root, order) : 0;
 
@@ -122,6 +151,8 @@ void order_rows(struct sheet *sheet, const bool *also)
 		order[count] = order[waiting++];
 		row = sheet_row(sheet, order[count]);
 		apply_folds(sheet, row);
+		if (row->unfolded)
+			order_branch(sheet, order[count]);
 		children = row->unfolded || (also && also[order[count]]) ?
 				   list_siblings(sheet, row->child, order + count + 1) :
 				   0;
@@ -157,8 +188,10 @@ bool order_reveal(struct sheet *sheet, const struct row *row)
 
 void order_forget_folds(struct sheet *sheet, const struct row *top)
 {
-	g_autofree bool *below = g_new0(bool, sheet->rows->len);
+	g_autofree bool *below = NULL;
 
+	order_branch_all(sheet);
+	below = g_new0(bool, sheet->rows->len);
 	below[top - sheet_row(sheet, 0)] = true;
 	for (uint32_t i = 0; i < sheet->rows->len; i++) {
 		const struct row *row = sheet_row(sheet, i);

@@ -9,6 +9,9 @@ G_STATIC_ASSERT(sizeof(gpointer) == sizeof(uint64_t));
 
 /* Chains each wanted row to its parent. A filter keeps the ancestors of what it matches. */
 void order_link(struct sheet *sheet);
+/* Has the view add, and then links, the children that are still to come: of one row, or of all. */
+void order_branch(struct sheet *sheet, uint32_t index);
+void order_branch_all(struct sheet *sheet);
 /* Lists the linked rows that are in view. `also` marks rows to unfold this once, and may be NULL. */
 void order_rows(struct sheet *sheet, const bool *also);
 

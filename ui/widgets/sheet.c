@@ -47,6 +47,12 @@ void sheet_clear(struct sheet *sheet)
 	g_free(sheet->search);
 }
 
+void sheet_release(struct sheet *sheet)
+{
+	g_free(g_array_steal(sheet->rows, NULL));
+	g_free(g_array_steal(sheet->order, NULL));
+}
+
 const struct row *sheet_at(const struct sheet *sheet, int position)
 {
 	if (position < 0 || position >= (int)sheet->order->len)
@@ -59,11 +65,14 @@ const struct row *sheet_current(const struct sheet *sheet)
 	return sheet_at(sheet, sheet->cursor);
 }
 
-const struct row *sheet_find(const struct sheet *sheet, uint64_t id)
+const struct row *sheet_find(struct sheet *sheet, uint64_t id)
 {
-	for (uint32_t i = 0; i < sheet->rows->len; i++)
+	for (uint32_t i = 0; i < sheet->rows->len; i++) {
 		if (sheet_row(sheet, i)->id == id)
 			return sheet_row(sheet, i);
+		if (i + 1 == sheet->rows->len)
+			order_branch_all(sheet);
+	}
 	return NULL;
 }
 
@@ -77,6 +86,7 @@ void sheet_begin(struct sheet *sheet, const struct sheet_ops *ops)
 					    GINT_TO_POINTER(sheet->order->len - i));
 	sheet->ops = ops;
 	sheet->field_count = 0;
+	sheet->room = 0;
 	g_array_set_size(sheet->rows, 0);
 	g_array_set_size(sheet->order, 0);
 }
@@ -98,6 +108,18 @@ struct row *sheet_add(struct sheet *sheet, uint64_t id, const char *name, const 
 struct row *sheet_resize(struct sheet *sheet, uint32_t count)
 {
 	return (struct row *)g_array_set_size(sheet->rows, count)->data;
+}
+
+void sheet_reserve(struct sheet *sheet, uint32_t count)
+{
+	sheet->room = count;
+	g_array_set_size(g_array_set_size(sheet->rows, count), 0);
+}
+
+uint32_t sheet_first_child(struct sheet *sheet, const struct row *row)
+{
+	order_branch(sheet, row - sheet_row(sheet, 0));
+	return row->child;
 }
 
 bool sheet_matches(const struct sheet *sheet, const struct row *row, const char *text)
@@ -176,9 +198,11 @@ void sheet_rewind(struct sheet *sheet)
 /* Puts the matches that lie in folded rows into the order too. Returns whether there are any. */
 static bool order_hidden_matches(struct sheet *sheet)
 {
-	g_autofree bool *leads = g_new0(bool, sheet->rows->len);
+	g_autofree bool *leads = NULL;
 	bool hidden = false;
 
+	order_branch_all(sheet);
+	leads = g_new0(bool, sheet->rows->len);
 	if (sheet->order->len == sheet->rows->len)
 		return false;
 	for (uint32_t i = sheet->rows->len; i--;) {
@@ -221,7 +245,7 @@ void sheet_fold(struct sheet *sheet, enum fold fold)
 
 	if (!row)
 		return;
-	if (own == FOLD_CLOSE && (!row->unfolded || row->child == ROW_NONE) &&
+	if (own == FOLD_CLOSE && (!row->unfolded || !row_has_children(row)) &&
 	    row->parent != ROW_NONE)
 		row = sheet_row(sheet, row->parent);
 	if (fold != own)
@@ -235,7 +259,8 @@ void sheet_descend(struct sheet *sheet, int tag)
 	const struct row *row = sheet_current(sheet), *best = NULL;
 	double highest = 0;
 
-	for (uint32_t i = row ? row->child : ROW_NONE; i != ROW_NONE; i = row->sibling) {
+	for (uint32_t i = row ? sheet_first_child(sheet, row) : ROW_NONE; i != ROW_NONE;
+	     i = row->sibling) {
 		double number;
 
 		row = sheet_row(sheet, i);

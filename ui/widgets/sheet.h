@@ -19,6 +19,7 @@ struct row {
 	const void *item;
 	uint32_t parent; /* an earlier row, or ROW_NONE */
 	bool open; /* unless the user folds it */
+	bool more; /* it has children that `branch` is still to add */
 
 	/* Set by the sheet. */
 	bool wanted;
@@ -51,6 +52,8 @@ struct field {
 	bool sorts; /* of a painted field: it has a number too */
 };
 
+struct sheet;
+
 struct sheet_ops {
 	/* NAN leaves the cell empty. */
 	double (*number)(const void *context, const struct row *row, int tag);
@@ -60,6 +63,8 @@ struct sheet_ops {
 	void (*annotate)(const void *context, const struct row *row, struct area area);
 	/* By default only the name is searched. */
 	bool (*matches)(const struct row *row, const char *text);
+	/* Adds the children of a row once they are needed, within the room of sheet_reserve(). */
+	void (*branch)(const void *context, struct sheet *sheet, uint32_t parent);
 };
 
 struct sheet {
@@ -67,7 +72,7 @@ struct sheet {
 	const void *context;
 	GArray *rows; /* struct row */
 	GArray *order; /* uint32_t: the rows in view, from the top */
-	uint32_t first_root;
+	uint32_t first_root, room;
 	bool is_tree;
 	struct field fields[SHEET_MAX_FIELDS];
 	int field_count;
@@ -90,6 +95,8 @@ enum fold { FOLD_CLOSE = 1, FOLD_OPEN, FOLD_OPEN_ALL, FOLD_CLOSE_ALL };
 
 void sheet_init(struct sheet *sheet, const void *context, int sort);
 void sheet_clear(struct sheet *sheet);
+void sheet_release(
+	struct sheet *sheet); /* gives up the memory of its rows until it is filled again */
 
 /* To fill: begin, add fields and rows, and arrange. */
 void sheet_begin(struct sheet *sheet, const struct sheet_ops *ops);
@@ -98,7 +105,10 @@ void sheet_add_fields(struct sheet *sheet, const struct field *fields, int count
 struct row *sheet_add(struct sheet *sheet, uint64_t id, const char *name, const void *item);
 /* Faster for many rows: cuts or lengthens the list, and returns its first row, to be written. */
 struct row *sheet_resize(struct sheet *sheet, uint32_t count);
+/* Makes room for all rows of a tree that is filled as it unfolds, so that none will move. */
+void sheet_reserve(struct sheet *sheet, uint32_t count);
 void sheet_arrange(struct sheet *sheet);
+uint32_t sheet_first_child(struct sheet *sheet, const struct row *row); /* or ROW_NONE */
 uint64_t row_id(uint64_t parent, const char *name);
 uint64_t row_id_below(uint64_t parent, uint64_t id);
 
@@ -107,9 +117,14 @@ static inline struct row *sheet_row(const struct sheet *sheet, uint32_t index)
 	return &g_array_index(sheet->rows, struct row, index);
 }
 
+static inline bool row_has_children(const struct row *row)
+{
+	return row->more || row->child != ROW_NONE;
+}
+
 const struct row *sheet_at(const struct sheet *sheet, int position); /* NULL past either end */
 const struct row *sheet_current(const struct sheet *sheet);
-const struct row *sheet_find(const struct sheet *sheet, uint64_t id);
+const struct row *sheet_find(struct sheet *sheet, uint64_t id);
 bool sheet_matches(const struct sheet *sheet, const struct row *row, const char *text);
 
 void sheet_move(struct sheet *sheet, int rows);

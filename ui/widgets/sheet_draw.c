@@ -129,7 +129,7 @@ static void draw_name(const struct sheet *sheet, const struct row *row, int outd
 		area_put(&cell, ROLE_FAINT, '<', row->depth < outdent);
 		area_left(&cell, MIN((row->depth - outdent) * INDENT, cell.width * 2 / 3));
 		area_write(&cell, ROLE_ACCENT,
-			   row->child == ROW_NONE ? "  " : (row->unfolded ? "- " : "+ "));
+			   !row_has_children(row) ? "  " : (row->unfolded ? "- " : "+ "));
 	}
 	area_write(&cell, sheet_matches(sheet, row, sheet->search) ? ROLE_WARNING : ROLE_PLAIN,
 		   row->name);
