@@ -13,6 +13,7 @@
 #include "session.h"
 
 #define SKIPPED_SHOWN 10
+#define WATCHES_SHOWN 10
 #define PATIENCE_US G_TIME_SPAN_SECOND
 
 struct batch {
@@ -64,18 +65,32 @@ static void say_health(const char *name, const struct health *health, bool chatt
 		batch_say(_("not hooked: %u more, which -v lists"), skipped - shown);
 }
 
+static bool is_flawless(const struct health *health)
+{
+	return !health->lost && !health->unmatched && !health->unreadable && !health->skipped &&
+	       !health->notes;
+}
+
 static void say_all_health(const struct snapshot *snapshot, bool chatty)
 {
+	unsigned int unsaid = 0;
+
 	for (unsigned int i = 0; i < snapshot->watches->len; i++) {
 		const struct watch *watch = snapshot->watches->pdata[i];
 		g_autofree char *members = watch->members ? g_strjoinv(", ", watch->members) : NULL;
 
+		if (i >= WATCHES_SHOWN && !chatty && is_flawless(&watch->health)) {
+			unsaid++;
+			continue;
+		}
 		say_health(watch->name, &watch->health, chatty);
 		/* Clones and namesakes come as a surprise; the matches of a glob do not. */
 		if (members && (chatty || (!watch->is_pair && !pattern_is_glob(watch->name) &&
 					   (watch->members[1] || strchr(members, '.')))))
 			batch_say(_("%s covers %s"), watch->name, members);
 	}
+	if (unsaid)
+		batch_say(_("exact: %u more, which -v lists"), unsaid);
 	if (snapshot->graph)
 		say_health(NULL, &snapshot->graph->health, chatty);
 }
@@ -128,6 +143,11 @@ static void erase_progress(struct batch *batch)
 	batch->progress_length = 0;
 }
 
+static char *describe_reading(double progress)
+{
+	return g_strdup_printf(_("reading, %.0f%%"), progress * 100);
+}
+
 static char *describe_progress(const struct notice *notice)
 {
 	const struct snapshot *snapshot = notice->snapshot;
@@ -138,17 +158,29 @@ static char *describe_progress(const struct notice *notice)
 		return g_strdup(_("setting up"));
 	if (notice->kind == NOTICE_MOMENT && snapshot && snapshot->progress > 0 &&
 	    snapshot->progress < 1)
-		return g_strdup_printf(_("reading, %.0f%%"), snapshot->progress * 100);
+		return describe_reading(snapshot->progress);
 	return NULL;
+}
+
+static int64_t patience_end(uint64_t delay)
+{
+	return isatty(STDERR_FILENO) ?
+		       g_get_monotonic_time() + (int64_t)(delay / NS_PER_US) + PATIENCE_US :
+		       INT64_MAX;
+}
+
+static void write_progress(struct batch *batch, const char *text)
+{
+	erase_progress(batch);
+	if (text && g_get_monotonic_time() >= batch->progress_from)
+		batch->progress_length = fprintf(stderr, PACKAGE ": %s", text);
 }
 
 static void show_progress(struct batch *batch, const struct notice *notice)
 {
 	g_autofree char *text = describe_progress(notice);
 
-	erase_progress(batch);
-	if (text && g_get_monotonic_time() >= batch->progress_from)
-		batch->progress_length = fprintf(stderr, PACKAGE ": %s", text);
+	write_progress(batch, text);
 	if (notice->kind == NOTICE_ANSWER && batch->streams)
 		batch->progress_from = INT64_MAX;
 }
@@ -206,7 +238,7 @@ static bool report(const struct batch *batch, GError **error)
 bool batch_measure(const struct invocation *invocation, GError **error)
 {
 	const struct spec *spec = invocation->spec;
-	struct batch batch = { invocation, .progress_from = INT64_MAX };
+	struct batch batch = { invocation, .progress_from = patience_end(spec->delay) };
 	struct front front = { &batch, .notice = on_notice, .say = on_message };
 	struct trace_text *text = NULL;
 	struct line_sink sink;
@@ -218,9 +250,6 @@ bool batch_measure(const struct invocation *invocation, GError **error)
 		front.sink = &sink;
 		batch.streams = isatty(STDOUT_FILENO);
 	}
-	if (isatty(STDERR_FILENO))
-		batch.progress_from =
-			g_get_monotonic_time() + spec->delay / NS_PER_US + PATIENCE_US;
 	batch.session = session_new(spec, &front, error);
 	done = batch.session && session_run(batch.session, error);
 	if (text)
@@ -231,11 +260,40 @@ bool batch_measure(const struct invocation *invocation, GError **error)
 	return done;
 }
 
-bool batch_diff(const struct spec *spec, GError **error)
+struct comparison {
+	struct batch batch;
+	int side; /* 0 for the old file, and 1 for the new */
+	int64_t percent; /* that is on show */
+};
+
+static void show_reading(void *data, double share)
+{
+	struct comparison *comparison = data;
+	double progress = (comparison->side + share) / 2;
+	g_autofree char *text = describe_reading(progress);
+
+	if (!comparison->batch.progress_length || comparison->percent != (int64_t)(progress * 100))
+		write_progress(&comparison->batch, text);
+	comparison->percent = progress * 100;
+}
+
+static struct snapshot *read_side(struct comparison *comparison, const struct spec *spec,
+				  GError **error)
 {
 	g_autoptr(spec_t) whole = spec_new();
-	g_autoptr(snapshot_t) old = files_read(whole, spec->command[0], error);
-	g_autoptr(snapshot_t) new = old ? files_read(whole, spec->command[1], error) : NULL;
+	struct snapshot *snapshot = files_read_watched(whole, spec->command[comparison->side],
+						       show_reading, comparison, error);
+
+	erase_progress(&comparison->batch);
+	comparison->side++;
+	return snapshot;
+}
+
+bool batch_diff(const struct spec *spec, GError **error)
+{
+	struct comparison comparison = { { .progress_from = patience_end(0) } };
+	g_autoptr(snapshot_t) old = read_side(&comparison, spec, error);
+	g_autoptr(snapshot_t) new = old ? read_side(&comparison, spec, error) : NULL;
 	g_autoptr(GString) out = g_string_new(NULL);
 
 	if (!new)

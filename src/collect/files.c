@@ -271,7 +271,9 @@ struct source *source_open_files(const struct source_request *request, GError **
 	return NULL;
 }
 
-struct snapshot *files_read(const struct spec *spec, const char *path, GError **error)
+struct snapshot *files_read_watched(const struct spec *spec, const char *path,
+				    void (*tell)(void *data, double share), void *data,
+				    GError **error)
 {
 	g_autoptr(snapshot_t) snapshot = snapshot_new(spec);
 	struct source *source;
@@ -279,8 +281,9 @@ struct snapshot *files_read(const struct spec *spec, const char *path, GError **
 	g_clear_pointer(&snapshot->spec->inputs, g_strfreev);
 	list_add(&snapshot->spec->inputs, path);
 	source = &files_new(&(struct source_request){ .spec = snapshot->spec })->source;
-	while (!source->finished)
-		files_drain(source);
+	for (files_drain(source); !source->finished; files_drain(source))
+		if (tell)
+			tell(data, ((struct files *)source)->import.progress);
 	if (source->failure) {
 		g_propagate_error(error, source->failure);
 		g_clear_pointer(&snapshot, snapshot_unref);

@@ -184,6 +184,9 @@ test_large_set() {
 	want count "$(part "$call")" 500
 	run latency -T__x64_sys_get{cpu,cwd,groups,itimer,pgid,priority,random,rusage,sid} --by function -- truth calls 500
 	want 'count among many watches' "$(part "$call")" 500
+	run latency -T__x64_sys_get{cpu,cwd,groups,itimer,pgid,priority,random,rusage,resuid,resgid,xattr,sid} -- truth calls 500
+	want 'count and lines of health' "$(statistic count) $(grep -c exact: "$err")" '500 11'
+	want_text "$err" 'exact: 2 more'
 }
 
 test_unsafe_functions() {

@@ -155,6 +155,13 @@ exit 0
 wait \A# +Total.*\n.* 2 +vfs_read$
 END
 
+check 'shows the progress of a diff, and erases it' fntop diff trace.txt pipe <<'END'
+wait \Afntop: reading, 50%$
+run cat trace.txt >pipe
+exit 0
+wait \A(?!fntop)(?s:.*)vfs_read
+END
+
 check 'gets no progress that was sent elsewhere' bash -c '"$@" 2>err' - "${two_inputs[@]}" <<'END'
 run sleep 2.5; cat trace.txt >pipe
 exit 0

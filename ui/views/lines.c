@@ -72,9 +72,9 @@ static void draw_result(const struct painter *painter, const struct line *end, s
 		 (painter->everything || painter->spec->retval || painter->spec->errors))
 		area_printf(area, role, " = %s", end->result_text);
 	if (end->marks & MARK_ERROR_ORIGIN)
-		area_write(area, ROLE_BAD, _("  <== the error begins here"));
+		area_write(area, ROLE_BAD, _(" <== origin"));
 	else if (end->marks & MARK_ERROR_CHAIN)
-		area_write(area, ROLE_BAD, "  <==");
+		area_write(area, ROLE_BAD, " <==");
 }
 
 static void draw_call(const struct painter *painter, const struct row *row, enum role role,
