@@ -77,7 +77,7 @@ static void drain(struct source *source)
 	struct bpf_graph *graph = (struct bpf_graph *)source;
 
 	if (graph->events) {
-		reader_hurry();
+		reader_hurry(graph->spec);
 		read_events(graph, clock_now() + DRAIN_TIME);
 	}
 }

@@ -20,7 +20,7 @@ static void free_prototype(void *prototype)
 struct lookup *lookup_new(struct kernel *kernel, const struct spec *spec,
 			  const struct functions *traced, GError **error)
 {
-	bool values = spec->args || spec->retval || spec->retval_hex || spec->errors;
+	bool values = spec->args || spec_needs_results(spec);
 	bool only_names = traced && !values && !spec->retaddr && spec->tracer == TRACER_GRAPH;
 	g_autoptr(symbols_t) symbols = only_names ? functions_symbols(traced) : NULL;
 	struct lookup *lookup;

@@ -77,7 +77,7 @@ static void configure(struct probes *probes, const struct probes_setup *setup)
 		.unwinds = !types_has_member(probes->types, "unwind_state", "orig_sp"),
 		.anywhere = !spec->roots,
 		.arguments = spec->args,
-		.results = spec->retval || spec->retval_hex || spec->errors,
+		.results = spec_needs_results(spec),
 		.callers = spec->retaddr,
 	};
 	gate_configure(probes->gate, &constants.gate, find_map(probes, "gate_tasks"));

@@ -2,10 +2,9 @@
 /* What the readers of the kernel's buffers have in common. */
 #pragma once
 
-#include <sched.h>
 #include <sys/resource.h>
-#include <unistd.h>
 
+#include "model/spec.h"
 #include "model/text.h"
 
 #define DRAIN_TIME (30 * NS_PER_MS)
@@ -19,10 +18,7 @@
  * Among many busy threads a reader of their rank would fall behind. Only screens, whose main thread
  * takes the highest rank for itself alone, go first. This affects the caller alone.
  */
-static inline void reader_hurry(void)
+static inline void reader_hurry(const struct spec *spec)
 {
-	bool screens = getpriority(PRIO_PROCESS, getpid()) == PRIO_MIN &&
-		       sched_getscheduler(getpid()) & SCHED_RESET_ON_FORK;
-
-	setpriority(PRIO_PROCESS, 0, screens ? BELOW_SCREENS : PRIO_MIN);
+	setpriority(PRIO_PROCESS, 0, spec->stdio ? PRIO_MIN : BELOW_SCREENS);
 }

@@ -192,7 +192,7 @@ void recording_drain(struct recording *recording)
 	uint64_t now = clock_now(), horizon = recording->annotator ? now - ANNOTATOR_LAG : now;
 	bool done;
 
-	reader_hurry();
+	reader_hurry(recording->setup.spec);
 	if (recording->annotator)
 		annotator_fetch(recording->annotator, recording->drained);
 	do

@@ -342,7 +342,7 @@ struct decoder *decoder_new(struct tep_handle *tep, struct assembler *assembler,
 	if (host)
 		decoder->host = *host;
 	decoder->arguments = spec->args;
-	decoder->results = spec->retval || spec->retval_hex || spec->errors;
+	decoder->results = spec_needs_results(spec);
 	decoder->callers = spec->retaddr;
 	decoder->comments = spec->graph == GRAPH_TRACE && spec->inputs;
 	decoder->shapes = g_hash_table_new_full(NULL, NULL, NULL, free_shape);

@@ -160,7 +160,7 @@ static void put_result(GString *out, const struct line *line, const struct spec 
 
 static void put_call(GString *out, const struct line *line, const struct spec *spec)
 {
-	bool results = spec->retval || spec->retval_hex || spec->errors;
+	bool results = spec_needs_results(spec);
 	bool result = results && line->marks & MARK_RESULT;
 	bool caller = spec->retaddr && line->caller;
 	bool tail = line->kind == LINE_EXIT && line->function && (spec->tail || results);

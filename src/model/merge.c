@@ -92,8 +92,8 @@ static void thin_calls(GPtrArray *calls)
 
 static void thin_lines(GArray *lines)
 {
-	if (lines->len > SCRIBE_RECENT_LINES)
-		g_array_remove_range(lines, 0, lines->len - SCRIBE_RECENT_LINES);
+	if (lines->len > TRACE_RECENT_LINES)
+		g_array_remove_range(lines, 0, lines->len - TRACE_RECENT_LINES);
 }
 
 static void drop_parts(struct watch *watch)

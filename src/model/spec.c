@@ -306,6 +306,11 @@ bool spec_keeps_calls(const struct spec *spec)
 	return spec->keep || spec->errors || spec->slow.ns || spec->slow.percentile > 0;
 }
 
+bool spec_needs_results(const struct spec *spec)
+{
+	return spec->retval || spec->retval_hex || spec->errors;
+}
+
 bool spec_targets_command(const struct spec *spec)
 {
 	return spec->command && !spec->all && !spec->pids->len && !spec->tids->len &&

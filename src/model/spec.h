@@ -139,6 +139,7 @@ char *spec_fingerprint(const struct spec *spec, unsigned int restarts);
 struct layout spec_layout(const struct spec *spec);
 bool spec_focuses(const struct spec *spec, const char *watch);
 bool spec_keeps_calls(const struct spec *spec);
+bool spec_needs_results(const struct spec *spec);
 /* With any other target, the command only sets how long the run lasts. */
 bool spec_targets_command(const struct spec *spec);
 char *spec_describe_target(const struct spec *spec); /* "all tasks", "pid 12, cpu 1" */

@@ -207,7 +207,7 @@ static void test_bounds(const void *streams)
 	snapshot = script_report(assembler);
 	g_assert_cmpuint(snapshot->graph->nodes->len, ==,
 			 streams ? CALLTREE_FEW_NODES : CALLTREE_MAX_NODES);
-	g_assert_cmpuint(snapshot->graph->trace->lines->len, ==, SCRIBE_RECENT_LINES);
+	g_assert_cmpuint(snapshot->graph->trace->lines->len, ==, TRACE_RECENT_LINES);
 	g_assert_cmpuint(script_tally(snapshot->graph, "a").count, ==, 2 * rounds);
 	g_assert_cmpuint(script_tally(snapshot->graph, "a").total, ==, 20 * rounds);
 	g_assert_cmpuint(list_length(snapshot->graph->health.notes), ==, !streams);

@@ -143,7 +143,7 @@ static void test_merge_rotated(void)
 
 static void test_merge_is_bounded(void)
 {
-	const struct sample_size size = { 1, .calls = 30, 3, 3, SCRIBE_RECENT_LINES / 2 };
+	const struct sample_size size = { 1, .calls = 30, 3, 3, TRACE_RECENT_LINES / 2 };
 	g_autoptr(snapshot_t) sum = random_snapshot(0, &size, false);
 
 	for (uint32_t seed = 1; seed < 10; seed++) {
@@ -151,7 +151,7 @@ static void test_merge_is_bounded(void)
 
 		snapshot_merge(sum, next);
 	}
-	g_assert_cmpuint(sum->graph->trace->lines->len, ==, SCRIBE_RECENT_LINES);
+	g_assert_cmpuint(sum->graph->trace->lines->len, ==, TRACE_RECENT_LINES);
 	g_assert_cmpuint(sum->graph->calls->len, <, 100);
 	g_assert_cmpuint(((struct watch *)sum->watches->pdata[0])->calls->len, <, 100);
 }
