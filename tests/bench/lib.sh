@@ -19,3 +19,6 @@ timed() {
 	whole=$(((${EPOCHREALTIME/./} - start) / 1000))
 	return $status
 }
+
+# Each open of a host's file idles the guest until its next tick. Touching one makes it the guest's.
+ldd "$(command -v fntop)" | grep -o '/[^ ]*' | xargs touch -c "$(command -v fntop)"
