@@ -99,7 +99,6 @@ static void prepare(struct finder *finder, const struct entry *entry, struct pre
 {
 	static const uint8_t bonuses[] = { [ENTRY_FUNCTION] = KIND_BONUS / 2,
 					   [ENTRY_SYSCALL] = KIND_BONUS,
-
 					   [ENTRY_USER] = KIND_BONUS / 2 };
 	const char *stem = NULL;
 

@@ -65,10 +65,9 @@ static uint32_t nest(const struct listing *listing, uint32_t index, uint32_t ope
 	return line->kind == LINE_ENTRY ? index : open;
 }
 
-/* Every CPU's idle task has the id 0. */
 static void *thread_key(const struct line *line)
 {
-	return GINT_TO_POINTER(line->tid ? line->tid : -1 - line->cpu);
+	return GINT_TO_POINTER(thread_identity(line->tid, line->cpu));
 }
 
 static void list_lines(struct listing *listing, struct sheet *sheet)
