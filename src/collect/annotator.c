@@ -32,7 +32,7 @@ struct annotator {
 
 static void *thread_key(int32_t tid, uint16_t cpu)
 {
-	return GINT_TO_POINTER(tid ? tid : ~cpu);
+	return GINT_TO_POINTER(thread_identity(tid, cpu));
 }
 
 static void free_queue(void *data)

@@ -11,6 +11,7 @@
 #include "collect/errand.h"
 #include "collect/ftrace.h"
 #include "collect/lesson.h"
+#include "collect/reader.h"
 
 /* Learning ends after this many root calls, or this long after the first. */
 #define ENOUGH_CALLS 64
@@ -114,8 +115,10 @@ static void drain(struct source *source)
 	source->finished = light->main->finished;
 	if (light->stopped)
 		return;
-	if (is_scouting(light))
+	if (is_scouting(light)) {
 		light->scout->ops->drain(light->scout);
+		reader_hurry(light->spec); /* the scout's spec knows of no screens */
+	}
 	if (light->phase == PHASE_LEARNING && now - light->reviewed > REVIEW_PERIOD)
 		review(light, now);
 	if (light->phase == PHASE_HOOKING && eventfd_read(light->wake, &(eventfd_t){ 0 }) == 0)
