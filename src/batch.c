@@ -281,8 +281,8 @@ static struct snapshot *read_side(struct comparison *comparison, const struct sp
 				  GError **error)
 {
 	g_autoptr(spec_t) whole = spec_new();
-	struct snapshot *snapshot = files_read_watched(whole, spec->command[comparison->side],
-						       show_reading, comparison, error);
+	struct snapshot *snapshot =
+		files_read(whole, spec->command[comparison->side], show_reading, comparison, error);
 
 	erase_progress(&comparison->batch);
 	comparison->side++;

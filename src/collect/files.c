@@ -271,9 +271,8 @@ struct source *source_open_files(const struct source_request *request, GError **
 	return NULL;
 }
 
-struct snapshot *files_read_watched(const struct spec *spec, const char *path,
-				    void (*tell)(void *data, double share), void *data,
-				    GError **error)
+struct snapshot *files_read(const struct spec *spec, const char *path,
+			    void (*tell)(void *data, double share), void *data, GError **error)
 {
 	g_autoptr(snapshot_t) snapshot = snapshot_new(spec);
 	struct source *source;

@@ -5,11 +5,5 @@
 #include "model/snapshot.h"
 
 /* Reads `path` in place of the spec's inputs. `tell`, if given, hears what share has been read. */
-struct snapshot *files_read_watched(const struct spec *spec, const char *path,
-				    void (*tell)(void *data, double share), void *data,
-				    GError **error);
-
-static inline struct snapshot *files_read(const struct spec *spec, const char *path, GError **error)
-{
-	return files_read_watched(spec, path, NULL, NULL, error);
-}
+struct snapshot *files_read(const struct spec *spec, const char *path,
+			    void (*tell)(void *data, double share), void *data, GError **error);

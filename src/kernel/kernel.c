@@ -68,7 +68,7 @@ struct hook_cost *kernel_cost(struct kernel *kernel, const char *hook)
 	return g_datalist_get_data(&kernel->costs, hook);
 }
 
-bool kernel_has_capability(int capability)
+static bool has_capability(int capability)
 {
 	struct __user_cap_header_struct header = { .version = _LINUX_CAPABILITY_VERSION_3 };
 	struct __user_cap_data_struct sets[_LINUX_CAPABILITY_U32S_3] = { 0 };
@@ -90,10 +90,10 @@ static const char *missing_right(void)
 	if (kernel_is_locked_down())
 		return _(
 			"the kernel is in confidentiality lockdown, which forbids tracing; boot with lockdown=integrity");
-	if (kernel_has_capability(CAP_SYS_ADMIN))
+	if (has_capability(CAP_SYS_ADMIN))
 		return _(
 			"permission was denied even with CAP_SYS_ADMIN; leave any user namespace, or look for a security module's refusal in the kernel log");
-	if (!kernel_has_capability(CAP_BPF) || !kernel_has_capability(CAP_PERFMON))
+	if (!has_capability(CAP_BPF) || !has_capability(CAP_PERFMON))
 		return _(
 			"this needs root, or at least CAP_BPF and CAP_PERFMON; run fntop with sudo");
 	return _(

@@ -37,7 +37,6 @@ void kernel_trim(struct kernel *kernel);
 
 /* Fails with "cannot <action>: ...", naming the missing right or lockdown behind errno `code`. */
 bool kernel_refusal(GError **error, int code, const char *action);
-bool kernel_has_capability(int capability);
 bool kernel_is_locked_down(void);
 /*
  * Whether a task can be preempted inside the kernel. While one is preempted inside a trampoline's

@@ -286,13 +286,6 @@ uint32_t types_trampoline_id(struct types *types, const char *name, const char *
 	return found.id;
 }
 
-unsigned int types_register_count(struct types *types, const char *name, const char *module)
-{
-	struct signature found;
-
-	return find(types, name, module, &found) ? count_registers(&found) : 0;
-}
-
 int types_enumerator(struct types *types, const char *enumeration, const char *name)
 {
 	const struct btf *btf = types->vmlinux->btf;

@@ -19,8 +19,6 @@ struct prototype *types_tracepoint(struct types *types, const char *name);
 
 /* The function's BTF id if fentry and fexit can describe its arguments, or else 0. */
 uint32_t types_trampoline_id(struct types *types, const char *name, const char *module);
-/* The number of registers that its arguments take. */
-unsigned int types_register_count(struct types *types, const char *name, const char *module);
 
 /* The value of an enumerator such as "BPF_TRACE_FSESSION", or -1: a probe for features. */
 int types_enumerator(struct types *types, const char *enumeration, const char *name);

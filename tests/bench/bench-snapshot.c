@@ -36,7 +36,7 @@ static void measure(const char *title, const struct snapshot *snapshot, const ch
 
 		g_assert_true(export_save(snapshot, path, "snapshot", true, NULL));
 		saves[round] = g_get_monotonic_time() - start;
-		opened = files_read(spec, path, NULL);
+		opened = files_read(spec, path, NULL, NULL, NULL);
 		opens[round] = g_get_monotonic_time() - start - saves[round];
 		g_assert_nonnull(opened);
 	}
@@ -48,7 +48,7 @@ static void measure(const char *title, const struct snapshot *snapshot, const ch
 static bool measure_all(const char *path, const char *scratch)
 {
 	g_autoptr(spec_t) spec = spec_new();
-	g_autoptr(snapshot_t) trace = files_read(spec, path, NULL);
+	g_autoptr(snapshot_t) trace = files_read(spec, path, NULL, NULL, NULL);
 	g_autoptr(snapshot_t) watches = random_snapshot(
 		1, &(struct sample_size){ 10, HISTORY_LENGTH, .parts = 10, .calls = 32 }, false);
 	g_autoptr(snapshot_t) large = random_snapshot(

@@ -108,7 +108,7 @@ static struct snapshot *import(const char *text, gssize length, const char *opti
 
 	for (GStrv word = words; *word; word += 2)
 		g_assert_true(spec_set(spec, setting_find(word[0]), word[1], NULL));
-	return files_read(spec, path, error);
+	return files_read(spec, path, NULL, NULL, error);
 }
 
 /* "NAME COUNT TOTAL SELF, ..." */

@@ -28,7 +28,7 @@ static struct snapshot *opened(const char *path)
 {
 	g_autoptr(spec_t) spec = spec_new();
 	GError *error = NULL;
-	struct snapshot *snapshot = files_read(spec, path, &error);
+	struct snapshot *snapshot = files_read(spec, path, NULL, NULL, &error);
 
 	g_assert_no_error(error);
 	return snapshot;
