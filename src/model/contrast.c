@@ -58,14 +58,12 @@ static uint64_t best_boundary(const GPtrArray *calls)
 
 static struct open_call *innermost(const struct builder *builder)
 {
-	return builder->depth ?
-		       &g_array_index(builder->open, struct open_call, builder->depth - 1) :
-		       NULL;
+	return &g_array_index(builder->open, struct open_call, builder->depth - 1);
 }
 
 static void close_from(struct builder *builder, unsigned int depth)
 {
-	while (innermost(builder) && innermost(builder)->depth >= depth)
+	while (builder->depth && innermost(builder)->depth >= depth)
 		builder->depth--;
 }
 
@@ -116,7 +114,7 @@ static void open_call(struct builder *builder, const struct line *line)
 	uint32_t node;
 
 	close_from(builder, line->depth);
-	node = find_node(builder, innermost(builder) ? innermost(builder)->node : CONTRAST_ROOT,
+	node = find_node(builder, builder->depth ? innermost(builder)->node : CONTRAST_ROOT,
 			 line->function);
 	if (builder->depth == builder->open->len)
 		g_array_set_size(builder->open, builder->depth + 1);
@@ -130,7 +128,7 @@ static void end_call(struct builder *builder, const struct line *line, enum pace
 	struct contrast_node *node;
 
 	close_from(builder, line->depth + 1);
-	if (!innermost(builder) || innermost(builder)->depth != line->depth)
+	if (!builder->depth || innermost(builder)->depth != line->depth)
 		return;
 	node = &g_array_index(builder->contrast->nodes, struct contrast_node,
 			      innermost(builder)->node);
