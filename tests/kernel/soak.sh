@@ -27,10 +27,11 @@ churn() {
 
 press() { tmux send-keys -t soak "$@"; }
 
-# A key that cannot quit, or a whole change of what is measured.
+# A key that cannot quit, or a whole change of what is measured. A name may be typed outside the
+# picker, so none has a q.
 act() {
 	local keys=(1 2 3 4 Tab Up Down Down Left Right Enter Escape Escape NPage End t t b w h m d E r Z '<' '>' I + - e c l v x u z DC)
-	local names=(vfs_read do_sys_openat2 schedule "$call" finish_task_switch m_start runqueue softirq syscall 'ksys_r*')
+	local names=(vfs_read do_sys_openat2 schedule "$call" finish_task_switch m_start runueue softir syscall 'ksys_r*')
 	case $((RANDOM % 24)) in
 	0 | 1) press Escape && sleep 0.2 && press 1 a C-u "${names[RANDOM % ${#names[@]}]}" Enter ;;
 	2) press Escape && sleep 0.2 && press 1 DC ;;
