@@ -146,7 +146,7 @@ static void draw(struct ui *ui, struct area area)
 	struct flame flame = { ui, sheet };
 
 	g_array_set_size(ui->profile.boxes, 0);
-	if (!profile_heading(ui, &area, root ? _("Flame graph, zoomed,") : _("Flame graph")) ||
+	if (!profile_heading(ui, &area, root ? _("Flame graph (zoomed)") : _("Flame graph")) ||
 	    !current)
 		return;
 	draw_selection(ui, current, area_bottom(&area, area.height > 2));
