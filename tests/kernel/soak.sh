@@ -53,11 +53,12 @@ come_home() {
 	local deadline=$((SECONDS + 240)) key
 	tmux resize-window -t soak -x 80 -y 24
 	until
-		for key in Escape Escape Escape 2 DC 1 DC DC DC; do press $key && sleep 0.2; done
+		# A screen remembers its view, and in that of a diff Delete does nothing.
+		for key in Escape Escape Escape 2 Escape DC 1 Escape DC DC DC; do press $key && sleep 0.2; done
 		! shows PAUSED || press Z
 		while sleep 2 && ((SECONDS < deadline)) && shows 'Setting up|Attaching|Taking'; do :; done
 		shows '\[1 Latency\].*tasks$'
-	do ((SECONDS < deadline)) || fail "it still measures, or hangs: $(tmux capture-pane -p -t soak)"; done
+	do ((SECONDS < deadline)) || fail "it still measures, or hangs: $(press 2 && sleep 2 && tmux capture-pane -p -t soak)"; done
 	press m # in place of a baseline that holds a whole graph
 	sleep 2
 }
