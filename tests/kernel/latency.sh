@@ -182,10 +182,8 @@ test_module_function() {
 test_large_set() {
 	run latency -T '__x64_sys_*' --by function -- truth calls 500
 	want count "$(part "$call")" 500
-	run latency -T__x64_sys_get{cpu,cwd,groups,itimer,pgid,priority,random,rusage,sid} --by function -- truth calls 500
-	want 'count among many watches' "$(part "$call")" 500
-	run latency -T__x64_sys_get{cpu,cwd,groups,itimer,pgid,priority,random,rusage,resuid,resgid,xattr,sid} -- truth calls 500
-	want 'count and lines of health' "$(statistic count) $(grep -c exact: "$err")" '500 11'
+	run latency -T__x64_sys_get{cpu,cwd,groups,itimer,pgid,priority,random,rusage,resuid,resgid,xattr,sid} --by function -- truth calls 500
+	want 'count among many watches, and lines of health' "$(part "$call") $(grep -c exact: "$err")" '500 11'
 	want_text "$err" 'exact: 2 more'
 }
 
