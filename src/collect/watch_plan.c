@@ -11,7 +11,7 @@
 #define MOST_TRAMPOLINES 8
 /* Each is verified and linked by itself, and reading values makes one for each kind of prototype. */
 #define MOST_GROUPS 32
-/* Among more, some run inside the hooks of others, where BPF is skipped and ftrace is not. */
+/* One refused function fails the link, and among more that is likely and shows only after seconds. */
 #define MOST_FUNCTIONS 1024
 #define USUAL_PARTS 400
 #define ROW_MEMORY (16 << 20)

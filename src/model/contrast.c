@@ -7,9 +7,9 @@ struct builder {
 	struct contrast *contrast;
 	GHashTable *paths; /* a parent and the number of a name to their node */
 	GHashTable *names; /* to their numbers */
-	GArray *open; /* struct open_call */
+	GArray *open; /* struct open_call, of which the first `depth` count */
 	GArray *followers; /* uint32_t, for each node: the one that was last opened right after it */
-	unsigned int depth; /* how many of `open` are */
+	unsigned int depth;
 	uint32_t latest; /* the node that was last opened */
 };
 

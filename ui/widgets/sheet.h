@@ -95,8 +95,8 @@ enum fold { FOLD_CLOSE = 1, FOLD_OPEN, FOLD_OPEN_ALL, FOLD_CLOSE_ALL };
 
 void sheet_init(struct sheet *sheet, const void *context, int sort);
 void sheet_clear(struct sheet *sheet);
-void sheet_release(
-	struct sheet *sheet); /* gives up the memory of its rows until it is filled again */
+/* Gives up the memory of its rows until it is filled again. */
+void sheet_release(struct sheet *sheet);
 
 /* To fill: begin, add fields and rows, and arrange. */
 void sheet_begin(struct sheet *sheet, const struct sheet_ops *ops);
